@@ -1,9 +1,10 @@
 import type { estypes } from "@elastic/elasticsearch";
 import { type Engine, IncompleteError } from "../../src/engine/index.js";
-import { documentId, partitionOf } from "../../src/model/documents.js";
+import { revenueFrom } from "../../src/model/billing/revenue.js";
+import { documentId, partitionOf, readRow } from "../../src/model/documents.js";
 import type { Contact, ObjectType, Standing } from "../../src/model/entities.js";
 import { standing } from "../../src/model/kinds/company.js";
-import { DECIDING_FIELDS } from "../../src/model/standing.js";
+import { DECIDING_FIELDS, type Decider } from "../../src/model/standing.js";
 import { toMainUnits, toMills } from "../../src/model/values/money.js";
 import { groupBy } from "../store/batching.js";
 import { type Query, withAny } from "../store/records.js";
@@ -11,6 +12,9 @@ import { type CompanyTotals, latest } from "./derive.js";
 import { type Grouped, groupsOf, type Value } from "./totals.js";
 
 const PAGE_SIZE = 2000;
+const REVENUE_COLUMNS = ["times", "totals", "caveats"].map((name) => `revenueTerms.${name}`);
+
+type Member = Decider & Pick<Contact, "companyId" | "revenue">;
 
 type Sums = Record<"mrr" | "ltv" | "activeAt" | "ownCents" | "ownActiveAt", Value> &
   Record<"payers" | "withStanding" | "contacts", { doc_count: number }>;
@@ -31,12 +35,10 @@ export class CompanyReader {
       this.contactsOf(
         idsWhere((each) => each.payers.doc_count > 0),
         { term: { isPayer: true } },
-        [...DECIDING_FIELDS, "revenue"],
       ),
       this.contactsOf(
         idsWhere((each) => each.payers.doc_count === 0 && each.withStanding.doc_count > 0),
         { term: { hasStanding: true } },
-        DECIDING_FIELDS,
       ),
     ]).then((lists) => lists.map((contacts) => groupBy(contacts, ({ companyId }) => companyId)));
     return (id) => {
@@ -69,7 +71,7 @@ export class CompanyReader {
   /** The contacts of these companies that carry anything but the values with these stamps. */
   async staleContactIds(stampsByCompany: Map<string, string>): Promise<string[]> {
     const isStale = { bool: { must_not: withAny("companyStamp", stampsByCompany.values()) } };
-    return (await this.contactsOf([...stampsByCompany.keys()], isStale, ["id"])).map(({ id }) => id);
+    return this.readContacts([...stampsByCompany.keys()], isStale, [], ({ sort }) => sort?.[0] as string);
   }
 
   private async sumsOf(companyIds: string[]): Promise<Map<string, Sums>> {
@@ -97,8 +99,27 @@ export class CompanyReader {
     return new Map(aggregations?.groups.buckets.map((bucket) => [bucket.key, bucket]));
   }
 
-  private async contactsOf(companyIds: string[], condition: Query, fields: readonly string[]): Promise<Contact[]> {
-    const contacts: Contact[] = [];
+  private contactsOf(companyIds: string[], condition: Query): Promise<Member[]> {
+    return this.readContacts(companyIds, condition, ["row", ...REVENUE_COLUMNS], ({ fields = {} }) => {
+      const row = readRow<Contact>(fields.row[0]);
+      const [times, totals, caveats] = REVENUE_COLUMNS.map((name) => fields[name]);
+      const member: Record<string, unknown> = {
+        companyId: row.companyId,
+        revenue: revenueFrom({ times, totals, caveats }),
+      };
+      for (const name of DECIDING_FIELDS) member[name] = row[name];
+      return member as Member;
+    });
+  }
+
+  /** From the engine's columns, which spares it from unpacking a block of sources for each. */
+  private async readContacts<T>(
+    companyIds: string[],
+    condition: Query,
+    columns: string[],
+    read: (hit: estypes.SearchHit) => T,
+  ): Promise<T[]> {
+    const contacts: T[] = [];
     const filter = [this.isA("contact"), withAny("companyId", companyIds), condition];
     let after: estypes.SortResults | undefined;
     for (let hasMore = companyIds.length > 0; hasMore; hasMore = after !== undefined) {
@@ -106,9 +127,10 @@ export class CompanyReader {
         size: PAGE_SIZE,
         sort: ["id"],
         search_after: after,
-        _source: ["companyId", ...fields],
+        stored_fields: "_none_",
+        docvalue_fields: columns,
       });
-      for (const hit of hits.hits) contacts.push(hit._source as Contact);
+      for (const hit of hits.hits) contacts.push(read(hit));
       after = hits.hits[PAGE_SIZE - 1]?.sort;
     }
     return contacts;
@@ -119,7 +141,7 @@ export class CompanyReader {
   }
 
   private search<Aggregations>(filter: Query[], request: estypes.SearchRequest) {
-    return this.engine.client.search<Contact, Aggregations>({
+    return this.engine.client.search<unknown, Aggregations>({
       index: this.index,
       allow_partial_search_results: false,
       track_total_hits: false,

@@ -33,9 +33,8 @@ import { Links } from "./links.js";
 import { Placements } from "./placement.js";
 import { activityTotals, billingOf } from "./totals.js";
 
-interface Projected {
+interface Projected extends Write {
   record: StoredRecord;
-  document: GraphDocument;
 }
 
 const recordFor = ({ kept, members }: Family): StoredRecord => kept ?? (members[0] as StoredRecord);
@@ -107,7 +106,7 @@ export class Projection {
         carried: carried.get(link?.company.id ?? ""),
         billing: billing.get(family.id),
       });
-      return { record: recordFor(family), document: toGraphDocument(workspace, "contact", contact) };
+      return this.serialise(recordFor(family), toGraphDocument(workspace, "contact", contact));
     });
     await this.write([...contacts, ...this.absentIdsOf(families, billing)]);
     await this.noteProblems(families, billing);
@@ -135,7 +134,7 @@ export class Projection {
     const companies = live.map((family) => {
       const company = toCompany(workspace, family, totalsOf(family.id), billing.get(family.id), this.hasAccounts);
       stamps.set(family.id, carriedBy(family.id, company).stamp);
-      return { record: recordFor(family), document: toGraphDocument(workspace, "company", company) };
+      return this.serialise(recordFor(family), toGraphDocument(workspace, "company", company));
     });
     await this.write([...companies, ...this.absentIdsOf(families, billing)]);
     await this.noteProblems(families, billing);
@@ -152,7 +151,7 @@ export class Projection {
       );
     await this.write(
       standalone.map((record) =>
-        record.layers.length > 0 ? { record, document: documentOf(record) } : this.placeholder(record, "gone"),
+        record.layers.length > 0 ? this.serialise(record, documentOf(record)) : this.placeholder(record, "gone"),
       ),
     );
   }
@@ -196,29 +195,32 @@ export class Projection {
     if (!isShown) return [...left, this.placeholder(record, "waiting", routedBy, { kind: record.type })];
     return [
       ...left,
-      { record, document: toGraphDocument(workspace, "activity", toActivity(workspace, record, owners)) },
+      this.serialise(record, toGraphDocument(workspace, "activity", toActivity(workspace, record, owners))),
     ];
   }
 
   private placeholder(record: StoredRecord, objectType: Placeholder, routedBy = record.id, details = {}): Projected {
     const { workspace } = this.records;
     const source = { scope: partitionOf(workspace, objectType), workspace, objectType, ...details };
-    return {
-      record,
-      document: { id: documentId(workspace, record.id), routing: documentId(workspace, routedBy), source },
-    };
+    return this.serialise(record, {
+      id: documentId(workspace, record.id),
+      routing: documentId(workspace, routedBy),
+      source,
+    });
   }
 
-  private async write(projected: Projected[]): Promise<void> {
-    const writes = projected.map(({ record, document: { id, routing, source } }): Write => {
-      // Where a record's old and new place share a shard, the new one must win.
-      const version = 2 * this.epoch + (source.objectType === "gone" ? 0 : 1);
-      const action = { index: { _id: id, routing, version, version_type: "external" } };
-      return { id: record.id, lines: `${JSON.stringify(action)}\n${JSON.stringify(source)}\n` };
-    });
+  /** At once, so that the document is garbage before the collector has to copy it. */
+  private serialise(record: StoredRecord, { id, routing, source }: GraphDocument): Projected {
+    // Where a record's old and new place share a shard, the new one must win.
+    const version = 2 * this.epoch + (source.objectType === "gone" ? 0 : 1);
+    const action = { index: { _id: id, routing, version, version_type: "external" } };
+    return { record, id: record.id, lines: `${JSON.stringify(action)}\n${JSON.stringify(source)}\n` };
+  }
+
+  private async write(writes: Projected[]): Promise<void> {
     const { engine, workspace } = this.records;
     const { refused } = await bulk(engine, this.target.writeAlias, writes);
-    for (const { record } of projected) {
+    for (const { record } of writes) {
       const reason = refused.get(record.id);
       if (reason) this.failures.push(unprojectedFailure(workspace, record.id, externalIdOf(record), reason));
     }

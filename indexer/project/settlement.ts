@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Generation, refresh } from "../../src/engine/index.js";
+import { type Generation, publish } from "../../src/engine/index.js";
 import { SCHEMA_TTL_MS } from "../../src/model/entities.js";
 import { ACTIVITY_KINDS, kindOf, typesWith } from "../../src/model/kinds/index.js";
 import type { Role } from "../../src/model/kinds/kind.js";
@@ -66,14 +66,14 @@ export class Settlement {
     await inPieces(standalone, RECORDS_A_READ, async (ids) => projection.standalone(await read(ids)));
     await inFamilies(records, this.customers, (families) => this.settleCustomers(families));
     await inPieces(this.activity, RECORDS_A_READ, async (ids) => this.settleActivity(await read(ids)));
-    await refresh(records.engine, this.target.index);
+    await publish(records.engine, this.target.index, records.workspace);
     const changesSchema = [...standalone].some((id) => ["workspace", "custom_field"].includes(typeOfId(id)));
     const readersCatchUp = changesSchema ? sleep(SCHEMA_TTL_MS) : null;
 
     if (this.companies.size > 0) {
       await projection.renewEpoch();
       await inFamilies(records, this.companies, (families) => projection.companies(families));
-      await refresh(records.engine, this.target.index);
+      await publish(records.engine, this.target.index, records.workspace);
     }
     await readersCatchUp;
   }

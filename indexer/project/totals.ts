@@ -3,7 +3,7 @@ import { deriveBilling } from "../../src/model/billing/index.js";
 import type { Settings } from "../../src/model/entities.js";
 import { typesWith } from "../../src/model/kinds/index.js";
 import { toMainUnits } from "../../src/model/values/money.js";
-import { chunksOf, groupBy } from "../store/batching.js";
+import { chunksOf, groupBy, inPieces } from "../store/batching.js";
 import { type Family, memberIdsOf } from "../store/families.js";
 import { pricingIdsOf, toBillingRecord } from "../store/record-document.js";
 import { LIVE, type Records, withAny } from "../store/records.js";
@@ -21,7 +21,8 @@ export const groupsOf = (field: string, size: number) => ({ field, size, executi
 type Counted<Key, Inner = unknown> = { buckets: (Inner & { key: Key; doc_count: number })[] };
 type OwnTotals = { activeAt: Value; paid: { cents: Value }; classes: Counted<string, { times: Counted<number> }> };
 
-/** So many ids, each with every class and time, stay under the engine's limit of 65,535 buckets. */
+/** The engine's time for nested buckets grows with the square of their number. */
+const IDS_A_SUM = 100;
 const IDS_A_SEARCH = 1000;
 
 /** By kept id. */
@@ -38,13 +39,13 @@ export async function activityTotals(
     classes: { terms: { field: "class", size: ACTIVITY_CLASSES.length, collect_mode }, aggs: { times } },
   };
   const buckets = new Map<string, OwnTotals>();
-  for (const ids of chunksOf(families.flatMap(memberIdsOf), IDS_A_SEARCH)) {
+  await inPieces(families.flatMap(memberIdsOf), IDS_A_SUM, async (ids) => {
     const { aggregations } = await records.search<Grouped<OwnTotals>>([withAny("parent", ids)], {
       size: 0,
       aggs: { groups: { terms: { ...groupsOf("parent", ids.length), collect_mode }, aggs } },
     });
     for (const bucket of aggregations?.groups.buckets ?? []) buckets.set(bucket.key, bucket);
-  }
+  });
   return new Map(
     families.map((family) => {
       const own = memberIdsOf(family).flatMap((id) => buckets.get(id) ?? []);

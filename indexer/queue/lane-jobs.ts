@@ -20,8 +20,8 @@ import { FailedRecords, unprojectedFailure, unstoredFailure } from "./failed.js"
 import { isNewerJob } from "./job-version.js";
 import type { Queues } from "./queues.js";
 
-/** Under a stream of small writes, jobs pause so that searches do not pay for a disk sync and a refresh per record. */
-const STREAM_PAUSE_MS = { merge: 150, settle: 600 };
+/** Under a stream of small writes a job lasts this long at least, so that searches do not pay for a refresh per record. */
+const STREAM_BEAT_MS = { merge: 150, settle: 700 };
 const SMALL_BATCH_RECORDS = BATCH_RECORDS / 4;
 const MOST_BATCHES_A_MERGE = 200;
 const MOST_WORKSPACES_A_MERGE = 8;
@@ -31,6 +31,7 @@ const MOST_STALLS = 8;
 const STALLED = `Its job stalled a worker ${MOST_STALLS} times, and was set aside.`;
 
 const recordsIn = (jobs: Job<Batch>[]): number => jobs.reduce((sum, { data }) => sum + data.changes.length, 0);
+const sleepUntil = (time: number): Promise<void> => sleep(Math.max(0, time - performance.now()));
 const isSmall = ({ records }: BatchLabel): boolean => records < SMALL_BATCH_RECORDS;
 
 /** The jobs of one lane. Each can be repeated from its start. */
@@ -46,6 +47,7 @@ export class LaneJobs {
 
   async merge(job: Job<Batch>): Promise<void> {
     if (job.stalledCounter >= MOST_STALLS) return this.setAsideBatch(job);
+    const beatEnds = performance.now() + STREAM_BEAT_MS.merge;
     // One that has stalled runs alone, so that it is not blamed for another's records.
     const waiting = job.stalledCounter ? [] : await this.backlog.waiting();
     const mergedAlong = await this.jobsToMergeAlong(job, waiting);
@@ -66,13 +68,14 @@ export class LaneJobs {
       );
     }
     const keepsUp = mergedAlong.length === waiting.length && waiting.length < MOST_BATCHES_A_MERGE;
-    if (keepsUp && waiting.length > 0 && waiting.every(isSmall)) await sleep(STREAM_PAUSE_MS.merge);
+    if (keepsUp && waiting.length > 0 && waiting.every(isSmall)) await sleepUntil(beatEnds);
   }
 
   async settle(job: Job, signal: AbortSignal): Promise<void> {
     if (job.stalledCounter >= MOST_STALLS) await this.setAsideOldestDirty();
+    const beatEnds = performance.now() + STREAM_BEAT_MS.settle;
     const batches = await settleLane(this.engine, this.queues, this.backlog, signal);
-    if (batches.length > 2 && batches.every(isSmall)) await sleep(STREAM_PAUSE_MS.settle);
+    if (batches.length > 2 && batches.every(isSmall)) await sleepUntil(beatEnds);
   }
 
   /** Runs on the queue of merges, so that no record changes between the two counts. */

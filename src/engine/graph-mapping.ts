@@ -121,11 +121,22 @@ function nest(entries: Entry[]): Record<string, Property> {
   return root;
 }
 
+/** The commonest filters then select runs of neighbours, and the default orders meet their first rows first. */
+const INDEX_ORDER = {
+  scope: "asc",
+  kind: "asc",
+  status: "asc",
+  at: "desc",
+  lifecycleStage: "asc",
+  lastActivityAt: "desc",
+};
+
 export const GRAPH_DEFINITION = {
   settings: {
     // Each settle refreshes. This is for segments merged since, which searches would not use until the next write.
     refresh_interval: "30s",
-    "sort.field": ["scope"],
+    "sort.field": Object.keys(INDEX_ORDER),
+    "sort.order": Object.values(INDEX_ORDER),
     analysis: {
       tokenizer: { trigrams: { type: "ngram", min_gram: 3, max_gram: 3 } },
       analyzer: { trigrams: { type: "custom", tokenizer: "trigrams" } },

@@ -1,6 +1,15 @@
+import { randomUUID } from "node:crypto";
 import type { estypes } from "@elastic/elasticsearch";
 import { LRUCache } from "lru-cache";
-import { type Engine, ensureIndices, errorTypeOf, isEngineError, listGenerations } from "../engine/index.js";
+import {
+  type Engine,
+  ensureIndices,
+  errorTypeOf,
+  type Generation,
+  isEngineError,
+  listGenerations,
+  readRevision,
+} from "../engine/index.js";
 import { anyOf, oneOfTerms, type Query } from "../filters/clauses.js";
 import { BY_ID } from "../filters/sort.js";
 import { documentId, partitionOf } from "../model/documents.js";
@@ -24,16 +33,18 @@ export type Searched = ObjectType | Placeholder | (ObjectType | Placeholder)[];
 // One more try covers a kept-alive connection that the engine has closed.
 const PATIENCE = { requestTimeout: 6000, maxRetries: 1 };
 /** Shorter than the time for which a reindex keeps the old index, so that what it adds works once it has ended. */
-const FEATURES_AGES = { refreshMs: 600, expiryMs: 1000 };
+const GENERATION_AGES = { refreshMs: 600, expiryMs: 1000 };
 const SCHEMA_AGES = { refreshMs: 0.6 * SCHEMA_TTL_MS, expiryMs: SCHEMA_TTL_MS };
+/** Just long enough for the notes of one call to share a reading. */
+const REVISION_AGES = { refreshMs: 20, expiryMs: 20 };
 const SCAN_PAGE = 1000;
 
 /** The only door to the graph index. Every read names a workspace, and is complete or fails. */
 export class Graph {
-  /** Holds the index's features, and every workspace's profile. */
-  readonly recent = new Recent();
   readonly #engine: Engine;
-  readonly #schemas = new Recent();
+  /** Apart from the facts, which are many and would crowd them out. */
+  readonly #states = new Recent();
+  readonly #facts = new Recent();
   readonly #knownUsers = new LRUCache<string, true>({ max: 10_000, ttl: 60_000 });
 
   constructor(engine: Engine) {
@@ -73,19 +84,43 @@ export class Graph {
   }
 
   schema(workspace: string): Promise<WorkspaceSchema> {
-    return this.#schemas.get(workspace, () => this.#readSchema(workspace), SCHEMA_AGES);
+    return this.#states.get(`schema ${workspace}`, () => this.#readSchema(workspace), SCHEMA_AGES);
   }
 
-  /** The features are read first: an index that replaces this one meanwhile has them all. */
+  /** An index that replaces the live one before the call's own searches has all of its features. */
   async #readSchema(workspace: string): Promise<WorkspaceSchema> {
-    const features = await this.recent.get("features", () => this.#readFeatures(), FEATURES_AGES);
-    return { ...schemaFrom(await this.all<object>(workspace, ["settings", "custom_field"])), features };
+    const [live, sources] = await Promise.all([
+      this.#live(),
+      this.all<object>(workspace, ["settings", "custom_field"]),
+    ]);
+    // Without an index, the search has created the first or said that it is lost.
+    return { ...schemaFrom(sources), features: live?.features ?? new Set(FEATURES) };
   }
 
-  async #readFeatures(): Promise<ReadonlySet<string>> {
-    const live = (await this.#ask(() => listGenerations(this.#engine, PATIENCE))).find((generation) => generation.live);
-    // Without an index, the search that follows creates the first or says that it is lost.
-    return live?.features ?? new Set(FEATURES);
+  #live(): Promise<Generation | undefined> {
+    const list = (): Promise<Generation[]> => this.#ask(() => listGenerations(this.#engine, PATIENCE));
+    return this.#states.get("live", async () => (await list()).find(({ live }) => live), GENERATION_AGES);
+  }
+
+  /** While this stays the same, so does whatever is read from the workspace after it. */
+  revision(workspace: string): Promise<string> {
+    const read = async (): Promise<string> => {
+      const [live, revision = randomUUID()] = await Promise.all([
+        this.#live(),
+        this.#ask(() => readRevision(this.#engine, workspace, PATIENCE)),
+      ]);
+      return `${live?.index} ${revision}`;
+    };
+    return this.#states.get(`revision ${workspace}`, read, REVISION_AGES);
+  }
+
+  /** Something about a workspace that may be seconds old. It is read again only after a write. */
+  async fact<T>(workspace: string, name: string, read: () => Promise<T>): Promise<T> {
+    const { value } = await this.#facts.get<{ revision: string; value: T }>(`${workspace} ${name}`, async (last) => {
+      const [revision, known] = await Promise.all([this.revision(workspace), last?.catch(() => undefined)]);
+      return known?.revision === revision ? known : { revision, value: await read() };
+    });
+    return value;
   }
 
   teamMembers(workspace: string): Promise<TeamMember[]> {

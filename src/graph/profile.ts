@@ -7,8 +7,7 @@ import { PAYING_STAGES } from "../model/values/enums.js";
 import { fromMills } from "../model/values/money.js";
 import { textKey } from "../model/values/text.js";
 import { bucketsOf, figureOf } from "./buckets.js";
-import type { GraphRequest, Searched } from "./graph.js";
-import type { Recent } from "./recent.js";
+import type { Graph, GraphRequest, Searched } from "./graph.js";
 import { type CaveatTotal, leftOutMrr } from "./revenue/left-out.js";
 import type { Workspace } from "./workspace.js";
 
@@ -37,7 +36,7 @@ export async function sourcesOf(workspace: Workspace): Promise<SourceStatus[]> {
 export class Profile {
   constructor(
     private readonly workspace: Workspace,
-    private readonly recent: Recent,
+    private readonly graph: Graph,
   ) {}
 
   /** Stops at the first match. */
@@ -66,7 +65,7 @@ export class Profile {
   }
 
   leftOutMrr(): Promise<CaveatTotal[]> {
-    return this.recent.get(`${this.workspace.name} leftOutMrr`, () => leftOutMrr(this.workspace));
+    return this.graph.fact(this.workspace.name, "leftOutMrr", () => leftOutMrr(this.workspace));
   }
 
   /** Activity whose customer or company is not there. */
@@ -78,7 +77,7 @@ export class Profile {
   }
 
   sources(): Promise<SourceStatus[]> {
-    return this.recent.get(`${this.workspace.name} sources`, () => sourcesOf(this.workspace));
+    return this.graph.fact(this.workspace.name, "sources", () => sourcesOf(this.workspace));
   }
 
   /** By country code, the commonest first. Spellings that differ only in case count as one. */
@@ -104,7 +103,7 @@ export class Profile {
   }
 
   #fact<T>(objectType: Searched, request: GraphRequest, read: (reply: estypes.SearchResponse) => T): Promise<T> {
-    return this.recent.get(JSON.stringify([this.workspace.name, objectType, request]), async () =>
+    return this.graph.fact(this.workspace.name, JSON.stringify([objectType, request]), async () =>
       read(await this.workspace.search(objectType, { size: 0, track_total_hits: true, ...request })),
     );
   }

@@ -21,17 +21,19 @@ export class Recent {
 
   constructor(private readonly clock = (): number => performance.now()) {}
 
-  get<T>(key: string, read: () => Promise<T>, { refreshMs, expiryMs } = SECONDS_OLD): Promise<T> {
+  /** `read` is given the reading before it, which it may find to be still true. */
+  get<T>(key: string, read: (last?: Promise<T>) => Promise<T>, { refreshMs, expiryMs } = SECONDS_OLD): Promise<T> {
     const [known, at] = [this.#readings.get(key), this.clock()];
+    const last = known?.value as Promise<T> | undefined;
     if (!known || at - known.at > expiryMs) {
-      const value = read();
+      const value = read(last);
       this.#readings.set(key, { value, at });
       value.catch(() => this.#readings.delete(key));
       return value;
     }
     if (at - known.at > refreshMs && !known.isRefreshing) {
       known.isRefreshing = true;
-      const value = read();
+      const value = read(last);
       // If this fails, the old value expires, and the call that then waits for a new one gets the error.
       value.then(
         () => this.#readings.peek(key) === known && this.#readings.set(key, { value, at }),

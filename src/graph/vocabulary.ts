@@ -15,15 +15,13 @@ export interface Loaded {
   timeZone: string;
   /** When the words were last known to be current. */
   at: number;
-  /** The state of the records when they were last counted, and when that was. */
-  counted: { stamp: string; at: number };
+  /** The state of the workspace when they were counted. */
+  stamp: string;
 }
 
 /** A question starts a reload in the background from this age, and waits for one from the next. */
 const REFRESH_MS = 1000;
 const EXPIRY_MS = 2000;
-/** Words are counted again after this long whatever the stamp says, since a replica may have lagged behind it. */
-const RECOUNT_MS = 30_000;
 const NAMES_PER_WORD = 20;
 const NAMESAKES = 100;
 
@@ -35,7 +33,8 @@ export class Vocabularies {
   readonly #graph: Graph;
   readonly #loaded = new LRUCache<string, Loaded, Sight>({
     maxSize: 500_000,
-    sizeCalculation: ({ vocabulary: { values, names } }) => 500 + Object.values({ ...values, ...names }).flat().length,
+    sizeCalculation: ({ vocabulary: { values, names } }) =>
+      Object.values({ ...values, ...names }).reduce((size, words) => size + words.length, 500),
     fetchMethod: (_key, known, { context }) => this.#load(context, known),
     noDeleteOnFetchRejection: true,
     ignoreFetchAbort: true,
@@ -56,21 +55,15 @@ export class Vocabularies {
     return known;
   }
 
-  /** Changes with every write to what the words come from, since a write raises its document's sequence number. */
-  async #stampOf({ workspace, scopes }: Sight): Promise<string> {
-    const request = { size: 0, track_total_hits: true, aggs: { writes: { sum: { field: "_seq_no" } } } };
-    const [{ settings, definitions }, ...replies] = await Promise.all([
-      this.#graph.schema(workspace),
-      this.#graph.search(workspace, ["contact", "company", "team_member"], request),
-      this.#graph.search(workspace, "activity", { ...request, filter: scopes ? [] : [{ term: { kind: "ticket" } }] }),
-    ]);
-    return JSON.stringify([settings, definitions, replies.map(({ hits, aggregations }) => [hits.total, aggregations])]);
-  }
-
   async #load(sight: Sight, last: Loaded | undefined): Promise<Loaded> {
     const at = performance.now();
-    const stamp = await this.#stampOf(sight);
-    if (last?.counted.stamp === stamp && at - last.counted.at < RECOUNT_MS) return { ...last, at };
+    const [revision, { settings, definitions }] = await Promise.all([
+      this.#graph.revision(sight.workspace),
+      this.#graph.schema(sight.workspace),
+    ]);
+    // The schema may be a moment behind the revision.
+    const stamp = JSON.stringify([revision, settings, definitions]);
+    if (last?.stamp === stamp) return { ...last, at };
     const known = last?.vocabulary;
     // Counting every name is the costly part, and a list that is cut off relies on look-ups anyway.
     const kept = known?.cutOff.filter(isName) ?? [];
@@ -83,7 +76,7 @@ export class Vocabularies {
       crm: reused(fresh.crm, known?.crm),
       holdings: reused(fresh.holdings, known?.holdings),
     };
-    return { vocabulary, timeZone, at, counted: { stamp, at } };
+    return { vocabulary, timeZone, at, stamp };
   }
 
   /** The entries of the cut-off lists that are one of the phrases, or are names with one of the words. */

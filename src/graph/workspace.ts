@@ -1,7 +1,7 @@
 import type { estypes } from "@elastic/elasticsearch";
 import { oneOfTerms, type Query } from "../filters/clauses.js";
 import type { Sort } from "../filters/sort.js";
-import { documentId } from "../model/documents.js";
+import { documentId, readRow } from "../model/documents.js";
 import type { Entities, WorkspaceSchema } from "../model/entities.js";
 import type { ListedType } from "../model/fields.js";
 import type { Graph, GraphRequest, Searched } from "./graph.js";
@@ -44,7 +44,7 @@ export class Workspace {
     readonly name: string,
   ) {
     this.#graph = graph;
-    this.profile = new Profile(this, graph.recent);
+    this.profile = new Profile(this, graph);
   }
 
   schema(): Promise<WorkspaceSchema> {
@@ -103,9 +103,7 @@ export class Workspace {
     });
     const shown = hits.slice(0, limit);
     return {
-      items: shown.map(
-        ({ _source, fields }) => _source ?? JSON.parse(Buffer.from(fields?.row[0], "base64").toString()),
-      ),
+      items: shown.map(({ _source, fields }) => _source ?? readRow(fields?.row[0])),
       positions: shown.map((hit) => hit.sort as Position),
       bodyLengths: measureBodies ? shown.map(({ fields }) => fields?.bodyLength[0]) : undefined,
       hasMore: hits.length > limit,

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Logger } from "pino";
@@ -34,7 +33,7 @@ export async function recordsRoute(app: FastifyInstance, { intake, gate, metrics
 
   app.post("/v1/records", async (request, reply) => {
     const clientLeft = new AbortController();
-    reply.raw.once("close", () => clientLeft.abort());
+    reply.raw.once("close", () => reply.raw.writableEnded || clientLeft.abort());
 
     const credential = await gate.admit(request, ["ingest"]);
     const { workspace, scopes, identity } = credential.caller;
@@ -78,7 +77,7 @@ async function submit(chunks: Buffer[], submission: Submission): Promise<Rejecti
   const listed: Rejection[] = [];
   let count = 0;
   let seen = 0;
-  for await (const record of readJsonRecords(Readable.from(chunks))) {
+  for await (const record of readJsonRecords(chunks)) {
     const { line } = record;
     // The body is already in memory, so without this no tool call would be answered until it is done.
     if (++seen % RECORDS_PER_TURN === 0) await nextTurn();

@@ -150,6 +150,8 @@ export class NativeRunner implements Runner {
         "cluster.routing.allocation.disk.threshold_enabled": false,
         // By default an aggregate gets half the cores. This engine has few callers, so it may have them all.
         "search.concurrent.max_slice_count": Math.min(8, availableParallelism()),
+        // It adds to every search, for statistics that nothing here reads.
+        "task_resource_tracking.enabled": false,
       }),
     };
     for (const [name, text] of Object.entries(files)) {

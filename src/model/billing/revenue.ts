@@ -81,11 +81,17 @@ export function revenueOf(billing: { revenue: Revenue } | undefined, mrrDollars:
 const termOf = ({ reason, currency, mills, from, until }: Caveat): string =>
   [reason, currency ?? "-", mills, from, until ?? "-"].join(" ");
 
+interface RevenueTerms {
+  times: number[];
+  totals: number[];
+  caveats: string[];
+}
+
 /**
  * Revenue as doc values, which the engine hands to a script in ascending order. Times are in that order already.
  * Amounts are kept in it as running totals. A caveat ends with its place, since equal keywords would be merged.
  */
-export function revenueTerms({ steps, caveats }: Revenue): { times: number[]; totals: number[]; caveats: string[] } {
+export function revenueTerms({ steps, caveats }: Revenue): RevenueTerms {
   let total = 0;
   return {
     times: steps.map(([at]) => at),
@@ -94,6 +100,24 @@ export function revenueTerms({ steps, caveats }: Revenue): { times: number[]; to
       return total;
     }),
     caveats: caveats.map((caveat, place) => `${termOf(caveat)} ${place}`),
+  };
+}
+
+/** The reverse of `revenueTerms`, but for the order of the caveats. */
+export function revenueFrom({ times = [], totals = [], caveats = [] }: Partial<RevenueTerms>): Revenue | null {
+  if (times.length + caveats.length === 0) return null;
+  return {
+    steps: times.map((at, place) => [at, (totals[place] as number) - (totals[place - 1] ?? 0)]),
+    caveats: caveats.map((term) => {
+      const [reason, currency = null, mills, from, until] = term.split(" ").map((part) => (part === "-" ? null : part));
+      return {
+        reason: reason as CaveatReason,
+        currency,
+        mills: Number(mills),
+        from: Number(from),
+        until: until ? Number(until) : null,
+      };
+    }),
   };
 }
 

@@ -9,7 +9,7 @@ export type { ReadRecord };
  * Where reading cannot go on, the last item is a `fatal` error. In an array, `line` is the item's position, from 1.
  */
 export async function* readJsonRecords(
-  bytes: AsyncIterable<Uint8Array>,
+  bytes: AsyncIterable<Uint8Array> | Uint8Array[],
   options: { encoding?: string } = {},
 ): AsyncGenerator<ReadRecord> {
   const splitter = new AnyShapeSplitter();
