@@ -3,7 +3,15 @@ import { compactAfterLoad, type Engine } from "../../src/engine/index.js";
 import { ToolError } from "../../src/model/errors.js";
 import { checkWorkspaceName } from "../../src/model/ids.js";
 import { checkRecord, holdsAmounts } from "../../src/model/records.js";
-import { BATCH_BYTES, BATCH_RECORDS, Backlog, type BatchLabel, labelsOf, senderOf } from "../queue/backlog.js";
+import {
+  BATCH_BYTES,
+  BATCH_RECORDS,
+  Backlog,
+  type Batch,
+  type BatchLabel,
+  labelsOf,
+  senderOf,
+} from "../queue/backlog.js";
 import type { Queues } from "../queue/queues.js";
 import {
   PATIENT,
@@ -104,14 +112,14 @@ export class QueuedSubmission implements Submission {
 
     this.accepted++;
     if (this.options.dryRun && !this.rehearsal) return null;
+    if (this.changes.length >= BATCH_RECORDS || this.bytes >= BATCH_BYTES) await this.flush({ hasSequel: true });
     this.changes.push(change);
     this.bytes += bytes;
-    if (this.changes.length >= BATCH_RECORDS || this.bytes >= BATCH_BYTES) await this.flush();
     return null;
   }
 
-  async flush(): Promise<void> {
-    await this.send({ wantsReceipt: true });
+  async flush({ hasSequel }: Pick<Batch, "hasSequel"> = {}): Promise<void> {
+    await this.send({ wantsReceipt: true, hasSequel });
     // Receipts are read as they come, since they would expire during a very long run.
     const unfinished = await this.context.queues.orUnavailable(this.backlog.unfinished(this.unproven));
     await this.readReceipts(unfinished);
@@ -153,13 +161,14 @@ export class QueuedSubmission implements Submission {
     this.begunAt = performance.now();
   }
 
-  private async send({ wantsReceipt }: { wantsReceipt: boolean }): Promise<void> {
+  private async send({ wantsReceipt, hasSequel }: Pick<Batch, "wantsReceipt" | "hasSequel">): Promise<void> {
     if (this.changes.length === 0) return;
     const { workspace, changes, bytes } = this;
     [this.changes, this.bytes] = [[], 0];
     if (this.rehearsal) return this.count(await this.rehearsal.decide([changes]));
     if (this.options.whenBusy !== "refuse") await waitUntil(this.context.engine, PATIENT, () => this.hasRoom());
-    const id = await this.context.queues.orUnavailable(this.backlog.add({ workspace, changes, wantsReceipt }, bytes));
+    const batch = { workspace, changes, wantsReceipt, hasSequel };
+    const id = await this.context.queues.orUnavailable(this.backlog.add(batch, bytes));
     this.batchIds.push(id);
     this.context.recentBatches.get(this.backlog.lane.number)?.push(...labelsOf([id]));
     if (wantsReceipt) this.unproven.push(id);

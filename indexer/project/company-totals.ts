@@ -71,7 +71,7 @@ export class CompanyReader {
   /** The contacts of these companies that carry anything but the values with these stamps. */
   async staleContactIds(stampsByCompany: Map<string, string>): Promise<string[]> {
     const isStale = { bool: { must_not: withAny("companyStamp", stampsByCompany.values()) } };
-    return this.readContacts([...stampsByCompany.keys()], isStale, [], ({ sort }) => sort?.[0] as string);
+    return this.readContacts([...stampsByCompany.keys()], isStale, [], ({ sort }) => sort?.[1] as string);
   }
 
   private async sumsOf(companyIds: string[]): Promise<Map<string, Sums>> {
@@ -125,7 +125,8 @@ export class CompanyReader {
     for (let hasMore = companyIds.length > 0; hasMore; hasMore = after !== undefined) {
       const { hits } = await this.search(filter, {
         size: PAGE_SIZE,
-        sort: ["id"],
+        // Colleagues stay together, so that those who are projected again share one reading of their company.
+        sort: ["companyId", "id"],
         search_after: after,
         stored_fields: "_none_",
         docvalue_fields: columns,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Engine, type Generation, listGenerations } from "../../src/engine/index.js";
-import { type Backlog, type BatchLabel, type Dirty, oldestThatFit } from "../queue/backlog.js";
+import { type Backlog, type BatchLabel, type Dirty, isPutOff, oldestThatFit } from "../queue/backlog.js";
 import { type FailedRecord, FailedRecords } from "../queue/failed.js";
 import type { Queues } from "../queue/queues.js";
 import { groupBy } from "../store/batching.js";
@@ -10,6 +10,9 @@ import { Projection } from "./projection.js";
 import { Settlement } from "./settlement.js";
 
 const ROUND = { records: 50_000, bytes: Number.POSITIVE_INFINITY };
+
+/** Totals are put off no further than this, however long an import runs. */
+const PUT_OFF = { ms: 5 * 60_000, owners: 50_000 };
 
 const MOST_WORKSPACES_AT_ONCE = 4;
 const LOOK_AGAIN_MS = 100;
@@ -29,21 +32,25 @@ export async function settleLane(
   const running = new Map<string, Promise<void>>();
   const failures: unknown[] = [];
   try {
-    for (let dirty = first; running.size > 0 || dirty.some(({ id }) => owed.has(id)); dirty = await backlog.dirty()) {
+    let [dirty, busy] = [first, new Set<string>()];
+    while (busy.size > 0 || dirty.some(({ id }) => owed.has(id))) {
       signal.throwIfAborted();
       if (failures.length > 0) break;
       for (const [sender, own] of groupBy(
         dirty.toSorted((a, b) => a.acceptedAt - b.acceptedAt),
         (label) => label.sender,
       )) {
-        if (running.has(sender) || running.size >= MOST_WORKSPACES_AT_ONCE) continue;
+        if (busy.has(sender) || running.size >= MOST_WORKSPACES_AT_ONCE) continue;
         const round = settleRound(engine, queues, backlog, oldestThatFit(own, ROUND));
         running.set(
           sender,
           round.catch((error) => void failures.push(error)).finally(() => running.delete(sender)),
         );
       }
-      await Promise.race([...running.values(), sleep(LOOK_AGAIN_MS)]);
+      if (running.size > 0) await Promise.race([...running.values(), sleep(LOOK_AGAIN_MS)]);
+      // Taken before the listing, which lacks what a round that ends meanwhile has put off.
+      busy = new Set(running.keys());
+      dirty = await backlog.dirty();
     }
   } finally {
     await Promise.all(running.values());
@@ -54,32 +61,46 @@ export async function settleLane(
 
 async function settleRound(engine: Engine, queues: Queues, backlog: Backlog, round: BatchLabel[]): Promise<void> {
   const entries = await backlog.readDirty(round.map(({ id }) => id));
+  const since = (round[0] as BatchLabel).acceptedAt;
   // Listed after the entries were read: a generation that is created later will find their records by itself.
   const targets = await listGenerations(engine);
   for (const [workspace, own] of groupBy(entries, ([, entry]) => entry.workspace)) {
-    await settleWorkspace(new Records(engine, workspace), queues, targets, new Map(own));
+    const mayPutOff = Date.now() - since < PUT_OFF.ms && isMidImport(own.map(([, entry]) => entry));
+    const putOff = await settleWorkspace(new Records(engine, workspace), queues, targets, new Map(own), mayPutOff);
+    if (putOff.length > 0) await backlog.putOff(workspace, putOff, since);
   }
   await backlog.clearDirty(entries);
 }
 
+/** A file in order of time names the same customers in every round, and any file names the same companies. */
+function isMidImport(entries: Dirty[]): boolean {
+  const waiting = entries.filter(isPutOff).flatMap(({ owners }) => owners);
+  const batches = entries.filter((entry) => !isPutOff(entry));
+  return batches.length > 0 && batches.every(({ hasSequel }) => hasSequel) && waiting.length < PUT_OFF.owners;
+}
+
+/** Gives the owners that it has put off. */
 async function settleWorkspace(
   records: Records,
   queues: Queues,
   targets: Generation[],
   entries: Map<string, Dirty>,
-): Promise<void> {
+  mayPutOff: boolean,
+): Promise<string[]> {
   const failed = new FailedRecords(queues);
   const clearFailures = (await failed.count())
     ? (ids: string[]) => failed.clearProjected(records.workspace, ids)
     : undefined;
   const failures: FailedRecord[] = [];
   const erased: string[] = [];
+  const putOff = new Set<string>();
   for (const target of targets) {
     const projection = await Projection.begin(records, queues, target, clearFailures);
-    const settlement = new Settlement(records, queues, target, projection, [...entries.values()]);
+    const settlement = new Settlement(records, queues, target, projection, [...entries.values()], mayPutOff);
     await settlement.run();
     for (const failure of projection.failures) failures.push(failure);
     for (const id of settlement.erased) erased.push(id);
+    for (const id of settlement.putOff) putOff.add(id);
   }
   await dropLinks(records, new Set(erased));
 
@@ -87,4 +108,5 @@ async function settleWorkspace(
   const holdsFailure = ({ changed, owners }: Dirty): boolean => [...changed, ...owners].some((id) => failedIds.has(id));
   const batchIds = failedIds.size > 0 ? [...entries].filter(([, dirty]) => holdsFailure(dirty)).map(([id]) => id) : [];
   await failed.park(failures, batchIds);
+  return [...putOff];
 }

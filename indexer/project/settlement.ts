@@ -31,6 +31,8 @@ function addAll<T>(set: Set<T>, items: Iterable<T>): void {
 export class Settlement {
   /** The customer ids that were found to be erased. */
   readonly erased = new Set<string>();
+  /** The customers and companies whose totals are left for a later round. */
+  readonly putOff = new Set<string>();
   private readonly changed: Set<string>;
   private readonly withDependants: Set<string>;
   private readonly activity: Set<string>;
@@ -46,6 +48,7 @@ export class Settlement {
     private readonly target: Generation,
     private readonly projection: Projection,
     entries: Dirty[],
+    private readonly mayPutOff: boolean,
   ) {
     this.changed = new Set(entries.flatMap(({ changed }) => changed));
     this.withDependants = new Set(entries.flatMap(({ withDependants }) => withDependants));
@@ -61,6 +64,7 @@ export class Settlement {
     await this.addDependantsOfSettings();
     await this.addDependantsOfPricing();
     await inFamilies(records, withRole(this.changed, "company"), (families) => this.addDependantsOfCompanies(families));
+    this.putOffTotals(this.customers);
     addAll(this.customers, [...this.relinked, ...this.relinkedByDomain]);
 
     await inPieces(standalone, RECORDS_A_READ, async (ids) => projection.standalone(await read(ids)));
@@ -70,12 +74,20 @@ export class Settlement {
     const changesSchema = [...standalone].some((id) => ["workspace", "custom_field"].includes(typeOfId(id)));
     const readersCatchUp = changesSchema ? sleep(SCHEMA_TTL_MS) : null;
 
+    this.putOffTotals(this.companies);
     if (this.companies.size > 0) {
       await projection.renewEpoch();
       await inFamilies(records, this.companies, (families) => projection.companies(families));
       await publish(records.engine, this.target.index, records.workspace);
     }
     await readersCatchUp;
+  }
+
+  /** Takes out those whose own records are as they were. */
+  private putOffTotals(owners: Set<string>): void {
+    // An erasure ends by dropping the links that a repeat would need to find the company.
+    if (!this.mayPutOff || this.erased.size > 0) return;
+    for (const id of owners) if (!this.changed.has(id) && owners.delete(id)) this.putOff.add(id);
   }
 
   private addOwners(ids: string[]): void {

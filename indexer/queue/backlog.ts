@@ -12,6 +12,8 @@ export interface Batch {
   changes: Change[];
   /** Its sender waits for proof that it is searchable. */
   wantsReceipt?: boolean;
+  /** Its sender has another to come, whose receipt covers the totals of both. */
+  hasSequel?: boolean;
 }
 
 export interface Receipt {
@@ -37,7 +39,11 @@ export interface Dirty {
   /** Those of the changed records that other documents take something from, which has changed too. */
   withDependants: string[];
   receipt?: Receipt;
+  hasSequel?: boolean;
 }
+
+/** The entry of no batch, which holds owners whose totals an earlier round left. */
+export const isPutOff = ({ changed, owners }: Dirty): boolean => changed.length === 0 && owners.length > 0;
 
 type FirstReleaseDirty = Record<"activity" | "customers" | "companies" | "catalog" | "reshaped", string[]> & {
   workspace: string;
@@ -63,6 +69,9 @@ export const BATCH_RECORDS = 2000;
 export const BATCH_BYTES = 2_000_000;
 
 export const senderOf = (workspace: string): string => hash("sha256", workspace, "hex").slice(0, 8);
+
+const newBatchId = ({ acceptedAt, records, bytes, sender }: Omit<BatchLabel, "id">): string =>
+  ["batch", acceptedAt, records, bytes, randomBytes(8).toString("hex"), sender].join("-");
 
 export function labelsOf(ids: string[]): BatchLabel[] {
   return ids.flatMap((id) => {
@@ -102,14 +111,8 @@ export class Backlog {
 
   /** Resolves with the batch's id once it is durable. */
   async add(batch: Batch, bytes: number = JSON.stringify(batch.changes).length): Promise<string> {
-    const jobId = [
-      "batch",
-      Date.now(),
-      batch.changes.length,
-      bytes,
-      randomBytes(8).toString("hex"),
-      senderOf(batch.workspace),
-    ].join("-");
+    const [records, sender] = [batch.changes.length, senderOf(batch.workspace)];
+    const jobId = newBatchId({ acceptedAt: Date.now(), records, bytes, sender });
     return this.queues.add(this.lane.merges, "merge", batch, { jobId });
   }
 
@@ -131,6 +134,12 @@ export class Backlog {
     const fields = [...entries].flatMap(([id, dirty]) => [id, JSON.stringify(withVersion(dirty))]);
     await this.queues.redis.hset(this.dirtyKey, ...fields);
     await this.queues.add(this.lane.settles, "settle", {}, { deduplication: { id: "settle", keepLastIfActive: true } });
+  }
+
+  /** Leaves these owners' totals to a later round. The entry is as old as their wait, so every round takes it. */
+  putOff(workspace: string, owners: string[], since: number): Promise<void> {
+    const id = newBatchId({ acceptedAt: since, records: 1, bytes: 0, sender: senderOf(workspace) });
+    return this.markDirty(new Map([[id, { workspace, changed: [], owners, withDependants: [] }]]));
   }
 
   async readDirty(ids: string[]): Promise<Map<string, Dirty>> {

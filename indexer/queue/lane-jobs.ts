@@ -13,6 +13,7 @@ import {
   type Backlog,
   type Batch,
   type BatchLabel,
+  isPutOff,
   oldestThatFit,
   senderOf,
 } from "./backlog.js";
@@ -98,8 +99,10 @@ export class LaneJobs {
     const [oldest] = oldestThatFit(await this.backlog.dirty(), { records: 0, bytes: 0 });
     if (!oldest) return;
     const entries = await this.backlog.readDirty([oldest.id]);
-    const failures = [...entries.values()].flatMap(({ workspace, changed }) =>
-      changed.map((id) => unprojectedFailure(workspace, id, id, STALLED)),
+    const failures = [...entries.values()].flatMap((entry) =>
+      (isPutOff(entry) ? entry.owners : entry.changed).map((id) =>
+        unprojectedFailure(entry.workspace, id, id, STALLED),
+      ),
     );
     await new FailedRecords(this.queues).park(failures, [oldest.id]);
     await this.backlog.clearDirty(entries);

@@ -62,8 +62,8 @@ export class Merge {
 
     return new Map(
       decided.map(({ batchId, changes, matches }) => {
-        const receipt = batches.get(batchId)?.wantsReceipt ? { matches } : undefined;
-        return [batchId, { ...this.dirtyOf(changes), receipt }];
+        const { wantsReceipt, hasSequel } = batches.get(batchId) as Batch;
+        return [batchId, { ...this.dirtyOf(changes), receipt: wantsReceipt ? { matches } : undefined, hasSequel }];
       }),
     );
   }

@@ -24,15 +24,22 @@ export const includeArgument = <const T extends [Include, ...Include[]]>(...name
 
 export const includedOwner = memberRow.nullable().optional();
 
-export async function loadRecord<T extends "contact" | "company">(
-  objectType: T,
+export async function checkRequest(
+  objectType: "contact" | "company",
   { id, include = [] }: { id: string; include?: Include[] },
   { caller, workspace }: ToolContext,
-): Promise<Entities[T]> {
+): Promise<void> {
   for (const name of include) {
     if (SCOPES_OF[name].length > 0) requireScope(caller, SCOPES_OF[name], "include", name);
   }
   await checkRecordId(workspace, objectType, id, "id");
+}
+
+export async function loadRecord<T extends "contact" | "company">(
+  objectType: T,
+  id: string,
+  { workspace }: ToolContext,
+): Promise<Entities[T]> {
   const record = await workspace.byId(objectType, id);
   if (!record) throw new ToolError("not_found", `id: there is no ${objectType} ${quote(id)}.`);
   return record;

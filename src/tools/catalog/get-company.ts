@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { newestFirst } from "../../filters/sort.js";
 import { ON_TIMELINES, ofCompany, rowsOfActivity } from "../customer-activity.js";
-import { INCLUDED_ROWS, includeArgument, includedOwner, loadIncluded, loadRecord, ownerOf } from "../includes.js";
+import {
+  checkRequest,
+  INCLUDED_ROWS,
+  includeArgument,
+  includedOwner,
+  loadIncluded,
+  loadRecord,
+  ownerOf,
+} from "../includes.js";
 import { rowBudget, shrink } from "../paging.js";
 import { activityRow } from "../rows/activity.js";
 import { companyDetail, contactRow, contactRows, toCompanyDetail } from "../rows/crm.js";
@@ -27,22 +35,24 @@ export const getCompany = defineTool({
   }),
   async run(args, context) {
     const { workspace } = context;
-    const [company, schema] = await Promise.all([loadRecord("company", args, context), workspace.schema()]);
-    const included = await loadIncluded(args.include, {
-      owner: () => ownerOf(company.ownerId, context),
+    const [, schema] = await Promise.all([checkRequest("company", args, context), workspace.schema()]);
+    const record = loadRecord("company", args.id, context);
+    const including = loadIncluded(args.include, {
+      owner: async () => ownerOf((await record).ownerId, context),
       async contacts() {
-        const filter = [{ term: { companyId: company.id } }];
+        const filter = [{ term: { companyId: args.id } }];
         const sort = newestFirst("contact", "lastActivityAt");
         const { items } = await workspace.page("contact", { filter, sort, limit: INCLUDED_ROWS });
         return items.map(contactRows(schema)).map((row) => shrink(row, rowBudget(context) / INCLUDED_ROWS));
       },
       async recentActivity() {
-        const filter = [ofCompany(company.id, workspace, schema), ON_TIMELINES];
+        const filter = [ofCompany(args.id, workspace, schema), ON_TIMELINES];
         const sort = newestFirst("activity", "at");
         const { items } = await workspace.page("activity", { filter, sort, limit: INCLUDED_ROWS });
         return items.map(await rowsOfActivity(items, context, schema));
       },
     });
+    const [company, included] = await Promise.all([record, including]);
     return { data: { ...toCompanyDetail(company, schema), ...included } };
   },
 });

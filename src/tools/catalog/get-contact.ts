@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { customerId } from "../arguments.js";
 import { activityOf } from "../customer-activity.js";
-import { INCLUDED_ROWS, includeArgument, includedOwner, loadIncluded, loadRecord, ownerOf } from "../includes.js";
+import {
+  checkRequest,
+  INCLUDED_ROWS,
+  includeArgument,
+  includedOwner,
+  loadIncluded,
+  loadRecord,
+  ownerOf,
+} from "../includes.js";
 import { timelineEntry, toTimelineEntry } from "../rows/activity.js";
 import { companyRow, companyRows, contactDetail, toContactDetail } from "../rows/crm.js";
 import { defineTool } from "../tool.js";
@@ -23,18 +31,20 @@ export const getContact = defineTool({
   }),
   async run(args, context) {
     const { workspace, caller } = context;
-    const [contact, schema] = await Promise.all([loadRecord("contact", args, context), workspace.schema()]);
-    const included = await loadIncluded(args.include, {
-      owner: () => ownerOf(contact.ownerId, context),
+    await checkRequest("contact", args, context);
+    const record = loadRecord("contact", args.id, context);
+    const including = loadIncluded(args.include, {
+      owner: async () => ownerOf((await record).ownerId, context),
       async company() {
-        const company = await workspace.byId("company", contact.companyId);
-        return company && companyRows(schema)(company);
+        const company = await workspace.byId("company", (await record).companyId);
+        return company && companyRows(await workspace.schema())(company);
       },
       async recentActivity() {
-        const { items } = await activityOf({ customerId: contact.id, limit: INCLUDED_ROWS }, context);
+        const { items } = await activityOf({ customerId: args.id, limit: INCLUDED_ROWS }, context);
         return items.map((activity) => toTimelineEntry(activity, caller));
       },
     });
+    const [contact, schema, included] = await Promise.all([record, workspace.schema(), including]);
     return { data: { ...toContactDetail(contact, schema), ...included } };
   },
 });
