@@ -1,7 +1,7 @@
 import type { estypes } from "@elastic/elasticsearch";
 import { type Engine, IncompleteError } from "../../src/engine/index.js";
 import { revenueFrom } from "../../src/model/billing/revenue.js";
-import { documentId, partitionOf, readRow } from "../../src/model/documents.js";
+import { documentId, partitionOf } from "../../src/model/documents.js";
 import type { Contact, ObjectType, Standing } from "../../src/model/entities.js";
 import { standing } from "../../src/model/kinds/company.js";
 import { DECIDING_FIELDS, type Decider } from "../../src/model/standing.js";
@@ -12,6 +12,7 @@ import { type CompanyTotals, latest } from "./derive.js";
 import { type Grouped, groupsOf, type Value } from "./totals.js";
 
 const PAGE_SIZE = 2000;
+const MEMBER_FIELDS = ["companyId", ...DECIDING_FIELDS];
 const REVENUE_COLUMNS = ["times", "totals", "caveats"].map((name) => `revenueTerms.${name}`);
 
 type Member = Decider & Pick<Contact, "companyId" | "revenue">;
@@ -100,14 +101,10 @@ export class CompanyReader {
   }
 
   private contactsOf(companyIds: string[], condition: Query): Promise<Member[]> {
-    return this.readContacts(companyIds, condition, ["row", ...REVENUE_COLUMNS], ({ fields = {} }) => {
-      const row = readRow<Contact>(fields.row[0]);
+    return this.readContacts(companyIds, condition, [...MEMBER_FIELDS, ...REVENUE_COLUMNS], ({ fields = {} }) => {
       const [times, totals, caveats] = REVENUE_COLUMNS.map((name) => fields[name]);
-      const member: Record<string, unknown> = {
-        companyId: row.companyId,
-        revenue: revenueFrom({ times, totals, caveats }),
-      };
-      for (const name of DECIDING_FIELDS) member[name] = row[name];
+      const member: Record<string, unknown> = { revenue: revenueFrom({ times, totals, caveats }) };
+      for (const name of MEMBER_FIELDS) member[name] = fields[name]?.[0] ?? null;
       return member as Member;
     });
   }

@@ -209,7 +209,7 @@ export class Projection {
     });
   }
 
-  /** At once, so that the document is garbage before the collector has to copy it. */
+  /** Each document becomes text as soon as it is made, so that the collector never has to copy it. */
   private serialise(record: StoredRecord, { id, routing, source }: GraphDocument): Projected {
     // Where a record's old and new place share a shard, the new one must win.
     const version = 2 * this.epoch + (source.objectType === "gone" ? 0 : 1);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Engine, type Generation, listGenerations } from "../../src/engine/index.js";
-import { type Backlog, type BatchLabel, type Dirty, isPutOff, oldestThatFit } from "../queue/backlog.js";
+import { type Engine, type Generation, listGenerations, revise } from "../../src/engine/index.js";
+import { type Backlog, type BatchLabel, batchIdsOf, type Dirty, oldestThatFit } from "../queue/backlog.js";
 import { type FailedRecord, FailedRecords } from "../queue/failed.js";
 import type { Queues } from "../queue/queues.js";
 import { groupBy } from "../store/batching.js";
@@ -28,12 +28,12 @@ export async function settleLane(
   signal: AbortSignal,
 ): Promise<BatchLabel[]> {
   const first = await backlog.dirty();
-  const owed = new Set(first.map(({ id }) => id));
+  const due = new Set(first.map(({ id }) => id));
   const running = new Map<string, Promise<void>>();
   const failures: unknown[] = [];
   try {
     let [dirty, busy] = [first, new Set<string>()];
-    while (busy.size > 0 || dirty.some(({ id }) => owed.has(id))) {
+    while (busy.size > 0 || dirty.some(({ id }) => due.has(id))) {
       signal.throwIfAborted();
       if (failures.length > 0) break;
       for (const [sender, own] of groupBy(
@@ -61,22 +61,26 @@ export async function settleLane(
 
 async function settleRound(engine: Engine, queues: Queues, backlog: Backlog, round: BatchLabel[]): Promise<void> {
   const entries = await backlog.readDirty(round.map(({ id }) => id));
-  const since = (round[0] as BatchLabel).acceptedAt;
+  // Another job has settled some, and the listing lacks what it put off.
+  if (entries.size < round.length) return;
   // Listed after the entries were read: a generation that is created later will find their records by itself.
   const targets = await listGenerations(engine);
-  for (const [workspace, own] of groupBy(entries, ([, entry]) => entry.workspace)) {
-    const mayPutOff = Date.now() - since < PUT_OFF.ms && isMidImport(own.map(([, entry]) => entry));
-    const putOff = await settleWorkspace(new Records(engine, workspace), queues, targets, new Map(own), mayPutOff);
-    if (putOff.length > 0) await backlog.putOff(workspace, putOff, since);
+  for (const [workspace, list] of groupBy(entries, ([, entry]) => entry.workspace)) {
+    const [records, own] = [new Records(engine, workspace), new Map(list)];
+    const owed = await revise(engine, workspace, () => settleWorkspace(records, queues, targets, own));
+    if (owed.length > 0) await backlog.putOff(workspace, owed, own);
   }
   await backlog.clearDirty(entries);
 }
 
-/** A file in order of time names the same customers in every round, and any file names the same companies. */
-function isMidImport(entries: Dirty[]): boolean {
-  const waiting = entries.filter(isPutOff).flatMap(({ owners }) => owners);
-  const batches = entries.filter((entry) => !isPutOff(entry));
-  return batches.length > 0 && batches.every(({ hasSequel }) => hasSequel) && waiting.length < PUT_OFF.owners;
+/**
+ * Totals can wait while every batch has a sequel. That saves much, since a file in order of time names the same
+ * customers in every round, and any file names the same companies.
+ */
+function mayPutOff(entries: Dirty[]): boolean {
+  const canWait = ({ hasSequel, putOff, owners }: Dirty): boolean =>
+    putOff ? Date.now() - putOff.since < PUT_OFF.ms && owners.length < PUT_OFF.owners : hasSequel === true;
+  return entries.some(({ hasSequel }) => hasSequel) && entries.every(canWait);
 }
 
 /** Gives the owners that it has put off. */
@@ -85,7 +89,6 @@ async function settleWorkspace(
   queues: Queues,
   targets: Generation[],
   entries: Map<string, Dirty>,
-  mayPutOff: boolean,
 ): Promise<string[]> {
   const failed = new FailedRecords(queues);
   const clearFailures = (await failed.count())
@@ -93,20 +96,24 @@ async function settleWorkspace(
     : undefined;
   const failures: FailedRecord[] = [];
   const erased: string[] = [];
-  const putOff = new Set<string>();
+  const owed = new Set<string>();
+  const dirty = [...entries.values()];
   for (const target of targets) {
     const projection = await Projection.begin(records, queues, target, clearFailures);
-    const settlement = new Settlement(records, queues, target, projection, [...entries.values()], mayPutOff);
+    const settlement = new Settlement(records, queues, target, projection, dirty, mayPutOff(dirty));
     await settlement.run();
     for (const failure of projection.failures) failures.push(failure);
     for (const id of settlement.erased) erased.push(id);
-    for (const id of settlement.putOff) putOff.add(id);
+    for (const id of settlement.owed) owed.add(id);
   }
   await dropLinks(records, new Set(erased));
 
   const failedIds = new Set(failures.map(({ id }) => id));
   const holdsFailure = ({ changed, owners }: Dirty): boolean => [...changed, ...owners].some((id) => failedIds.has(id));
-  const batchIds = failedIds.size > 0 ? [...entries].filter(([, dirty]) => holdsFailure(dirty)).map(([id]) => id) : [];
-  await failed.park(failures, batchIds);
-  return [...putOff];
+  const incomplete = failedIds.size > 0 ? [...entries].filter(([, entry]) => holdsFailure(entry)) : [];
+  await failed.park(
+    failures,
+    incomplete.flatMap(([id, entry]) => batchIdsOf(id, entry)),
+  );
+  return [...owed];
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Generation, publish } from "../../src/engine/index.js";
+import { type Generation, refresh } from "../../src/engine/index.js";
 import { SCHEMA_TTL_MS } from "../../src/model/entities.js";
 import { ACTIVITY_KINDS, kindOf, typesWith } from "../../src/model/kinds/index.js";
 import type { Role } from "../../src/model/kinds/kind.js";
@@ -18,6 +18,7 @@ import type { Projection } from "./projection.js";
 
 const RECORDS_A_READ = 1000;
 const IS_ACTIVITY = withAny("type", ACTIVITY_KINDS);
+const NOT_LIVE: Query = { bool: { must_not: LIVE } };
 const IS_CUSTOMER = withAny("type", ["customer"]);
 
 const withRole = (ids: Iterable<string>, role: Role): Set<string> =>
@@ -32,7 +33,7 @@ export class Settlement {
   /** The customer ids that were found to be erased. */
   readonly erased = new Set<string>();
   /** The customers and companies whose totals are left for a later round. */
-  readonly putOff = new Set<string>();
+  readonly owed = new Set<string>();
   private readonly changed: Set<string>;
   private readonly withDependants: Set<string>;
   private readonly activity: Set<string>;
@@ -64,30 +65,33 @@ export class Settlement {
     await this.addDependantsOfSettings();
     await this.addDependantsOfPricing();
     await inFamilies(records, withRole(this.changed, "company"), (families) => this.addDependantsOfCompanies(families));
-    this.putOffTotals(this.customers);
+    await this.putOffTotals(this.customers);
     addAll(this.customers, [...this.relinked, ...this.relinkedByDomain]);
 
     await inPieces(standalone, RECORDS_A_READ, async (ids) => projection.standalone(await read(ids)));
     await inFamilies(records, this.customers, (families) => this.settleCustomers(families));
     await inPieces(this.activity, RECORDS_A_READ, async (ids) => this.settleActivity(await read(ids)));
-    await publish(records.engine, this.target.index, records.workspace);
+    await refresh(records.engine, this.target.index);
     const changesSchema = [...standalone].some((id) => ["workspace", "custom_field"].includes(typeOfId(id)));
     const readersCatchUp = changesSchema ? sleep(SCHEMA_TTL_MS) : null;
 
-    this.putOffTotals(this.companies);
+    await this.putOffTotals(this.companies);
     if (this.companies.size > 0) {
       await projection.renewEpoch();
       await inFamilies(records, this.companies, (families) => projection.companies(families));
-      await publish(records.engine, this.target.index, records.workspace);
+      await refresh(records.engine, this.target.index);
     }
     await readersCatchUp;
   }
 
   /** Takes out those whose own records are as they were. */
-  private putOffTotals(owners: Set<string>): void {
+  private async putOffTotals(owners: Set<string>): Promise<void> {
     // An erasure ends by dropping the links that a repeat would need to find the company.
     if (!this.mayPutOff || this.erased.size > 0) return;
-    for (const id of owners) if (!this.changed.has(id) && owners.delete(id)) this.putOff.add(id);
+    const unchanged = [...owners].filter((id) => !this.changed.has(id));
+    // One of these may be erased, and what has just been stored for it must not stay.
+    const gone = new Set(await this.records.idsWithAny("id", unchanged.filter(isCustomerId), NOT_LIVE));
+    for (const id of unchanged) if (!gone.has(id) && owners.delete(id)) this.owed.add(id);
   }
 
   private addOwners(ids: string[]): void {

@@ -40,10 +40,12 @@ export interface Dirty {
   withDependants: string[];
   receipt?: Receipt;
   hasSequel?: boolean;
+  /** Set on an entry that is no batch, and holds only the owners whose totals these batches have put off. */
+  putOff?: { since: number; batchIds: string[] };
 }
 
-/** The entry of no batch, which holds owners whose totals an earlier round left. */
-export const isPutOff = ({ changed, owners }: Dirty): boolean => changed.length === 0 && owners.length > 0;
+/** The batches that an entry's failure is a failure of. */
+export const batchIdsOf = (id: string, { putOff }: Dirty): string[] => putOff?.batchIds ?? [id];
 
 type FirstReleaseDirty = Record<"activity" | "customers" | "companies" | "catalog" | "reshaped", string[]> & {
   workspace: string;
@@ -136,10 +138,16 @@ export class Backlog {
     await this.queues.add(this.lane.settles, "settle", {}, { deduplication: { id: "settle", keepLastIfActive: true } });
   }
 
-  /** Leaves these owners' totals to a later round. The entry is as old as their wait, so every round takes it. */
-  putOff(workspace: string, owners: string[], since: number): Promise<void> {
-    const id = newBatchId({ acceptedAt: since, records: 1, bytes: 0, sender: senderOf(workspace) });
-    return this.markDirty(new Map([[id, { workspace, changed: [], owners, withDependants: [] }]]));
+  /** Leaves the totals of `owners` to a later round. Their entry is older than every batch after these, so it is next. */
+  putOff(workspace: string, owners: string[], settled: Map<string, Dirty>): Promise<void> {
+    const batches = labelsOf([...settled].flatMap(([id, { putOff }]) => (putOff ? [] : id)));
+    const acceptedAt = Math.min(...batches.map((label) => label.acceptedAt));
+    const putOff = {
+      since: Math.min(acceptedAt, ...[...settled.values()].flatMap((entry) => entry.putOff?.since ?? [])),
+      batchIds: [...settled].flatMap(([id, entry]) => batchIdsOf(id, entry)),
+    };
+    const id = newBatchId({ acceptedAt, records: 1, bytes: 0, sender: senderOf(workspace) });
+    return this.markDirty(new Map([[id, { workspace, changed: [], owners, withDependants: [], putOff }]]));
   }
 
   async readDirty(ids: string[]): Promise<Map<string, Dirty>> {

@@ -13,7 +13,7 @@ import {
   type Backlog,
   type Batch,
   type BatchLabel,
-  isPutOff,
+  batchIdsOf,
   oldestThatFit,
   senderOf,
 } from "./backlog.js";
@@ -100,11 +100,12 @@ export class LaneJobs {
     if (!oldest) return;
     const entries = await this.backlog.readDirty([oldest.id]);
     const failures = [...entries.values()].flatMap((entry) =>
-      (isPutOff(entry) ? entry.owners : entry.changed).map((id) =>
-        unprojectedFailure(entry.workspace, id, id, STALLED),
-      ),
+      (entry.putOff ? entry.owners : entry.changed).map((id) => unprojectedFailure(entry.workspace, id, id, STALLED)),
     );
-    await new FailedRecords(this.queues).park(failures, [oldest.id]);
+    await new FailedRecords(this.queues).park(
+      failures,
+      [...entries].flatMap(([id, entry]) => batchIdsOf(id, entry)),
+    );
     await this.backlog.clearDirty(entries);
   }
 

@@ -1,25 +1,28 @@
 import { randomUUID } from "node:crypto";
 import type { TransportRequestOptions } from "@elastic/elasticsearch";
-import { refresh } from "./bulk.js";
 import type { Engine } from "./client.js";
 
-// A workspace's revision changes after each change to what its searches see. It is read in a fraction of the time
-// that counting anything again would take.
+// A workspace's revision names one state of its part of the graph. Reading it is far quicker than counting again.
 
 interface Marker {
-  state: { revision: string };
+  state: { revision?: string };
 }
 
 const markerId = (workspace: string): string => `revision/${workspace}`;
 
-/** Makes what was written to a generation searchable, and then says so. */
-export async function publish(engine: Engine, index: string, workspace: string): Promise<void> {
-  await refresh(engine, index);
-  const document: Marker = { state: { revision: randomUUID() } };
-  await engine.client.index({ index: engine.names.records, id: markerId(workspace), document, require_alias: true });
+/**
+ * `write` must leave all that it wrote searchable. Meanwhile, and after a failure, the workspace has no revision,
+ * since any refresh can show a part of the work.
+ */
+export async function revise<T>({ client, names }: Engine, workspace: string, write: () => Promise<T>): Promise<T> {
+  const mark = (state: Marker["state"]): Promise<unknown> =>
+    client.index<Marker>({ index: names.records, id: markerId(workspace), document: { state }, require_alias: true });
+  await mark({});
+  const result = await write();
+  await mark({ revision: randomUUID() });
+  return result;
 }
 
-/** Undefined until this release has written to the workspace. */
 export async function readRevision(
   { client, names }: Engine,
   workspace: string,

@@ -102,7 +102,7 @@ export class Graph {
     return this.#states.get("live", async () => (await list()).find(({ live }) => live), GENERATION_AGES);
   }
 
-  /** While this stays the same, so does whatever is read from the workspace after it. */
+  /** While this stays the same, so does whatever is read from the workspace. It never does during a write. */
   revision(workspace: string): Promise<string> {
     const read = async (): Promise<string> => {
       const [live, revision = randomUUID()] = await Promise.all([

@@ -1,7 +1,7 @@
 import type { estypes } from "@elastic/elasticsearch";
 import { oneOfTerms, type Query } from "../filters/clauses.js";
 import type { Sort } from "../filters/sort.js";
-import { documentId, readRow } from "../model/documents.js";
+import { documentId } from "../model/documents.js";
 import type { Entities, WorkspaceSchema } from "../model/entities.js";
 import type { ListedType } from "../model/fields.js";
 import type { Graph, GraphRequest, Searched } from "./graph.js";
@@ -103,7 +103,9 @@ export class Workspace {
     });
     const shown = hits.slice(0, limit);
     return {
-      items: shown.map(({ _source, fields }) => _source ?? readRow(fields?.row[0])),
+      items: shown.map(
+        ({ _source, fields }) => _source ?? JSON.parse(Buffer.from(fields?.row[0], "base64").toString()),
+      ),
       positions: shown.map((hit) => hit.sort as Position),
       bodyLengths: measureBodies ? shown.map(({ fields }) => fields?.bodyLength[0]) : undefined,
       hasMore: hits.length > limit,

@@ -88,8 +88,6 @@ function rowOf(source: Source): string {
   return Buffer.from(JSON.stringify(shown)).toString("base64");
 }
 
-export const readRow = <T>(row: string): T => JSON.parse(Buffer.from(row, "base64").toString());
-
 function crmSource(entity: Contact | Company, fields: readonly Field[]): Source {
   const source = withSearchForms(joined(entity, { custom: customTerms(entity.customFields) }), fields);
   if (entity.revenue) source.revenueTerms = revenueTerms(entity.revenue);

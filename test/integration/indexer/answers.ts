@@ -94,3 +94,14 @@ export async function holdReindex(site, busyShop) {
     await queues.close();
   };
 }
+
+/** Has an index refuse each document whose `field` holds anything but a number, until the result is called. */
+export async function refuseText({ client, names }, index, field) {
+  const id = `${names.prefix}-refuse`;
+  await client.ingest.putPipeline({ id, processors: [{ convert: { field, type: "integer", ignore_missing: true } }] });
+  await client.indices.putSettings({ index, settings: { "index.default_pipeline": id } });
+  return async () => {
+    await client.indices.putSettings({ index, settings: { "index.default_pipeline": null } });
+    await client.ingest.deletePipeline({ id });
+  };
+}

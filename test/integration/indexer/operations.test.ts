@@ -14,6 +14,7 @@ import {
   exportOf,
   holdReindex,
   operate,
+  refuseText,
   sourceIdsOf,
   withKeys,
 } from "./answers.js";
@@ -42,17 +43,6 @@ async function everythingStored() {
     return Promise.all(keys.map(async (key) => [key, await readers[await redis.type(key)](key)]));
   });
   return JSON.stringify([hits.hits, values]);
-}
-
-/** Has an index refuse each document whose `field` holds anything but a number, until the result is called. */
-async function refuseText({ client, names }, index, field) {
-  const id = `${names.prefix}-refuse`;
-  await client.ingest.putPipeline({ id, processors: [{ convert: { field, type: "integer", ignore_missing: true } }] });
-  await client.indices.putSettings({ index, settings: { "index.default_pipeline": id } });
-  return async () => {
-    await client.indices.putSettings({ index, settings: { "index.default_pipeline": null } });
-    await client.ingest.deletePipeline({ id });
-  };
 }
 
 const personWith = (email) => [

@@ -1,0 +1,48 @@
+import { afterEach, expect, test, vi } from "vitest";
+import { revise } from "../../../src/engine/index.js";
+import { Graph, Workspace } from "../../../src/graph/index.js";
+import { useInstallation } from "../../support/installation.js";
+import { customer, operate } from "../indexer/answers.js";
+
+const site = useInstallation();
+afterEach(() => vi.restoreAllMocks());
+
+/** Gives a fact as it is once the last reading has expired, and how often it has been counted. */
+function watch(shop) {
+  const graph = new Graph(site.engine);
+  const searches = vi.spyOn(graph, "search");
+  const now = performance.now.bind(performance);
+  let ahead = 0;
+  vi.spyOn(performance, "now").mockImplementation(() => now() + ahead);
+  return async () => {
+    ahead += 10_000;
+    const contacts = await new Workspace(graph, shop.name).profile.count("contact");
+    return { contacts, counted: searches.mock.calls.length };
+  };
+}
+
+test("a fact is counted again after a write to its workspace or a reindex, and not otherwise", async () => {
+  const [shop, other] = [site.workspace(), site.workspace()];
+  await shop.import([customer("ana")]);
+  const later = watch(shop);
+  expect(await later()).toEqual({ contacts: 1, counted: 1 });
+  await other.import([customer("ben")]);
+  expect(await later()).toEqual({ contacts: 1, counted: 1 });
+  await shop.import([customer("ben")]);
+  expect(await later()).toEqual({ contacts: 2, counted: 2 });
+  await operate(site, (operations) => operations.reindex(() => {}));
+  expect(await later()).toEqual({ contacts: 2, counted: 3 });
+});
+
+test("a fact is counted each time while a write is under way, and after one that failed", async () => {
+  const shop = site.workspace();
+  await shop.import([customer("ana")]);
+  const later = watch(shop);
+  await later();
+  const failing = revise(site.engine, shop.name, async () => {
+    expect((await later()).counted).toBe(2);
+    throw new Error("stopped");
+  });
+  await expect(failing).rejects.toThrow("stopped");
+  expect((await later()).counted).toBe(3);
+});
