@@ -2,10 +2,8 @@ import type { Engine } from "./client.js";
 
 // Every segment adds to the cost of every search, and a large load leaves a dozen or more.
 
-/** A second lets an aggregation use a second core. */
-const SEGMENTS_A_SHARD = 2;
 const FEWEST_WRITTEN = 10_000;
-/** Merging rewrites the whole index, so it is worth it only after a load that is much of it. */
+/** Merging rewrites the whole index, so it is worth it only once much of that is new or replaced. */
 const LEAST_SHARE = 0.25;
 /** Beyond this, segments would outgrow the 5 GB up to which the engine goes on merging them by itself. */
 const MOST_DOCUMENTS_A_SHARD = 5_000_000;
@@ -15,11 +13,15 @@ export async function compactAfterLoad({ client, names }: Engine, written: numbe
   if (written < FEWEST_WRITTEN) return;
   const index = names.graph;
   try {
-    const { count, _shards } = await client.count({ index });
-    if (written < count * LEAST_SHARE || count > MOST_DOCUMENTS_A_SHARD * _shards.total) return;
+    const [{ count, _shards }, { _all }] = await Promise.all([
+      client.count({ index }),
+      client.indices.stats({ index, metric: "docs" }),
+    ]);
+    const replaced = _all.primaries?.docs?.deleted ?? 0;
+    if (written + replaced < count * LEAST_SHARE || count > MOST_DOCUMENTS_A_SHARD * _shards.total) return;
     // Replaced documents are kept until they are behind a commit.
     await client.indices.flush({ index });
-    await client.indices.forcemerge({ index, max_num_segments: SEGMENTS_A_SHARD, wait_for_completion: false });
+    await client.indices.forcemerge({ index, max_num_segments: 1, wait_for_completion: false });
   } catch {
     // The load is searchable all the same, and must not be reported as failed.
   }
