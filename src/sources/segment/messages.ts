@@ -4,6 +4,7 @@ import { MAX_PROPERTIES_BYTES } from "../../model/kinds/event.js";
 import type { Fields } from "../../model/kinds/kind.js";
 import { isObject } from "../../model/values/schemas.js";
 import { parseInstant, toIso } from "../../model/values/time.js";
+import { readEmails } from "../csv/plain-cells.js";
 import { companyFields, contactFields, numberOf, objectOf, textOf } from "./traits.js";
 
 export const SEGMENT = "segment";
@@ -73,8 +74,7 @@ export function readMessage(message: unknown, now: number): Reading {
 
   const { records, ...outcome } = readTrack(message, time, now);
   if (!records) return outcome;
-  const given = objectOf(context.traits).email;
-  const email = given && contactFields({ email: given }).email;
+  const [email] = readEmails(textOf(objectOf(context.traits).email) ?? "");
   const event = { ...common, ...records[0], customerId: contact.id };
   return { ...outcome, records: email ? [event, { ...contact, email }] : [event] };
 }

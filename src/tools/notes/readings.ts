@@ -1,4 +1,4 @@
-import { anyOf, negate, type Query } from "../../filters/clauses.js";
+import { allOf, anyOf, negate, type Query } from "../../filters/clauses.js";
 import { toQuery } from "../../filters/query.js";
 import { type Field, NATIVE_FIELDS } from "../../model/fields.js";
 import { maySearchCompanies, type Noting } from "./gaps.js";
@@ -42,7 +42,7 @@ export async function payersAreNotUsers({ caller, schema, profile }: Noting): Pr
 export async function formerPlans({ schema, profile }: Noting, objectType: "contact" | "company"): Promise<string[]> {
   if (!schema.features.has("accounts")) return [];
   const lapsed = [{ term: { lifecycleStage: "signup" } }, present(fieldOf(objectType, "trialEndsAt"))];
-  const gone = anyOf([{ term: { lifecycleStage: "churned" } }, { bool: { filter: lapsed } }]);
+  const gone = anyOf([{ term: { lifecycleStage: "churned" } }, allOf(lapsed)]);
   const count = await profile.count(objectType, gone, present(fieldOf(objectType, "plan")));
   if (count === 0) return [];
   const remedy = objectType === "company" ? "paying eq true" : "on lifecycleStage";
