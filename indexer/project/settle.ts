@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Engine, type Generation, listGenerations, revise } from "../../src/engine/index.js";
+import { type Engine, type Generation, listGenerations, noteWriting, noteWritten } from "../../src/engine/index.js";
 import { type Backlog, type BatchLabel, batchIdsOf, type Dirty, oldestThatFit } from "../queue/backlog.js";
 import { type FailedRecord, FailedRecords } from "../queue/failed.js";
 import type { Queues } from "../queue/queues.js";
@@ -66,9 +66,11 @@ async function settleRound(engine: Engine, queues: Queues, backlog: Backlog, rou
   // Listed after the entries were read: a generation that is created later will find their records by itself.
   const targets = await listGenerations(engine);
   for (const [workspace, list] of groupBy(entries, ([, entry]) => entry.workspace)) {
-    const [records, own] = [new Records(engine, workspace), new Map(list)];
-    const owed = await revise(engine, workspace, () => settleWorkspace(records, queues, targets, own));
-    if (owed.length > 0) await backlog.putOff(workspace, owed, own);
+    const own = new Map(list);
+    const isLoading = list.some(([, { hasSequel, putOff }]) => hasSequel || putOff);
+    await noteWriting(engine, workspace, isLoading);
+    const owed = await settleWorkspace(new Records(engine, workspace), queues, targets, own);
+    await (owed.length > 0 ? backlog.putOff(workspace, owed, own) : noteWritten(engine, workspace));
   }
   await backlog.clearDirty(entries);
 }

@@ -4,5 +4,5 @@ export * from "./failures.js";
 export * from "./generations.js";
 export * from "./indices.js";
 export * from "./lifecycle.js";
-export * from "./revisions.js";
+export * from "./progress.js";
 export * from "./segments.js";

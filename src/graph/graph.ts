@@ -8,7 +8,8 @@ import {
   type Generation,
   isEngineError,
   listGenerations,
-  readRevision,
+  type Progress,
+  readProgress,
 } from "../engine/index.js";
 import { anyOf, oneOfTerms, type Query } from "../filters/clauses.js";
 import { BY_ID } from "../filters/sort.js";
@@ -36,7 +37,7 @@ const PATIENCE = { requestTimeout: 6000, maxRetries: 1 };
 const GENERATION_AGES = { refreshMs: 600, expiryMs: 1000 };
 const SCHEMA_AGES = { refreshMs: 0.6 * SCHEMA_TTL_MS, expiryMs: SCHEMA_TTL_MS };
 /** Just long enough for the notes of one call to share a reading. */
-const REVISION_AGES = { refreshMs: 20, expiryMs: 20 };
+const PROGRESS_AGES = { refreshMs: 20, expiryMs: 20 };
 const SCAN_PAGE = 1000;
 
 /** The only door to the graph index. Every read names a workspace, and is complete or fails. */
@@ -102,16 +103,15 @@ export class Graph {
     return this.#states.get("live", async () => (await list()).find(({ live }) => live), GENERATION_AGES);
   }
 
+  progress(workspace: string): Promise<Progress> {
+    const read = (): Promise<Progress> => this.#ask(() => readProgress(this.#engine, workspace, PATIENCE));
+    return this.#states.get(`progress ${workspace}`, read, PROGRESS_AGES);
+  }
+
   /** While this stays the same, so does whatever is read from the workspace. It never does during a write. */
-  revision(workspace: string): Promise<string> {
-    const read = async (): Promise<string> => {
-      const [live, revision = randomUUID()] = await Promise.all([
-        this.#live(),
-        this.#ask(() => readRevision(this.#engine, workspace, PATIENCE)),
-      ]);
-      return `${live?.index} ${revision}`;
-    };
-    return this.#states.get(`revision ${workspace}`, read, REVISION_AGES);
+  async revision(workspace: string): Promise<string> {
+    const [live, { revision = randomUUID() }] = await Promise.all([this.#live(), this.progress(workspace)]);
+    return `${live?.index} ${revision}`;
   }
 
   /** Something about a workspace that may be seconds old. It is read again only after a write. */

@@ -76,6 +76,11 @@ export class Profile {
     );
   }
 
+  isLoading(): Promise<boolean | undefined> {
+    const { name } = this.workspace;
+    return this.graph.fact(name, "isLoading", async () => (await this.graph.progress(name)).isLoading);
+  }
+
   sources(): Promise<SourceStatus[]> {
     return this.graph.fact(this.workspace.name, "sources", () => sourcesOf(this.workspace));
   }

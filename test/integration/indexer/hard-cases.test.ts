@@ -92,7 +92,7 @@ test("awkward shapes, shuffled together, stop no lane and give the right answers
   expect(await site.intake.status()).toMatchObject({ backlog: 0, failed: 0 });
 });
 
-test("a large load leaves the graph in two segments, and a small one costs no request", async () => {
+test("a large load leaves the graph in one segment, and a small one costs no request", async () => {
   const { client, names } = site.engine;
   const shop = site.workspace();
   async function segments() {
@@ -107,7 +107,7 @@ test("a large load leaves the graph in two segments, and a small one costs no re
   expect(await requestsDuring(() => compactAfterLoad(site.engine, 9999))).toBe(0);
   await compactAfterLoad(site.engine, 10_000);
 
-  await expect.poll(segments).toBeLessThanOrEqual(2);
+  await expect.poll(segments).toBe(1);
   expect(await rowsOf(shop, "search_contacts")).toHaveLength(customers);
 });
 

@@ -3,6 +3,7 @@ import { settleLane } from "../../../indexer/project/settle.js";
 import { BATCH_RECORDS, Backlog } from "../../../indexer/queue/backlog.js";
 import { Queues } from "../../../indexer/queue/queues.js";
 import { Records } from "../../../indexer/store/records.js";
+import { createToolbox } from "../../../src/tools/index.js";
 import { useInstallation } from "../../support/installation.js";
 import { charge, companyOf, contactOf, customer, refuseText } from "./answers.js";
 
@@ -32,10 +33,15 @@ async function midImport(records, before = []) {
   return { shop, submission, backlog, totals, resume: () => backlog.lane.settles.resume() };
 }
 
-test("totals wait while an import has more to come, and are whole when it returns", async () => {
+/** From a server that has just started, so that no note is older than the data. */
+const notesOf = async ({ caller }) =>
+  (await createToolbox(site.engine, { cursorSecret: "s" }).call(caller, "search_companies", {})).notes.join();
+
+test("totals wait while an import has more to come, a note says so, and they are whole when it returns", async () => {
   const { shop, submission, backlog, totals, resume } = await midImport(charges(BATCH_RECORDS + 1));
   expect((await shop.call("search_activity", { count: "exact" })).total).toBe(BATCH_RECORDS);
   expect(await totals()).toEqual([0, 0]);
+  expect(await notesOf(shop)).toContain("An import is still loading");
   expect((await site.intake.status()).backlog).toBeGreaterThan(0);
 
   const finished = submission.finish({ wait: true });
@@ -43,6 +49,7 @@ test("totals wait while an import has more to come, and are whole when it return
   await resume();
   await finished;
   expect(await totals()).toEqual([BATCH_RECORDS + 1, BATCH_RECORDS + 1]);
+  expect(await notesOf(shop)).toBe("");
 });
 
 test("another sender's receipt covers what an import has put off", async () => {

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { revise } from "../../../src/engine/index.js";
+import { noteWriting } from "../../../src/engine/index.js";
 import { Graph, Workspace } from "../../../src/graph/index.js";
 import { useInstallation } from "../../support/installation.js";
 import { customer, operate } from "../indexer/answers.js";
@@ -34,15 +34,12 @@ test("a fact is counted again after a write to its workspace or a reindex, and n
   expect(await later()).toEqual({ contacts: 2, counted: 3 });
 });
 
-test("a fact is counted each time while a write is under way, and after one that failed", async () => {
+test("a fact is counted each time while a write is under way", async () => {
   const shop = site.workspace();
   await shop.import([customer("ana")]);
   const later = watch(shop);
   await later();
-  const failing = revise(site.engine, shop.name, async () => {
-    expect((await later()).counted).toBe(2);
-    throw new Error("stopped");
-  });
-  await expect(failing).rejects.toThrow("stopped");
+  await noteWriting(site.engine, shop.name, false);
+  expect((await later()).counted).toBe(2);
   expect((await later()).counted).toBe(3);
 });

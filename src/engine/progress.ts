@@ -1,0 +1,33 @@
+import { randomUUID } from "node:crypto";
+import type { TransportRequestOptions } from "@elastic/elasticsearch";
+import type { Engine } from "./client.js";
+
+/** How far the writing of one workspace has got. Reading it is far quicker than counting anything again. */
+export interface Progress {
+  /** Names one state of its part of the graph. Absent during a write, since any refresh can show a part of that. */
+  revision?: string;
+  /** An import is under way, whose totals may be behind its records. */
+  isLoading?: boolean;
+}
+
+const markerId = (workspace: string): string => `revision/${workspace}`;
+
+async function note({ client, names }: Engine, workspace: string, state: Progress): Promise<void> {
+  await client.index({ index: names.records, id: markerId(workspace), document: { state }, require_alias: true });
+}
+
+export const noteWriting = (engine: Engine, workspace: string, isLoading: boolean): Promise<void> =>
+  note(engine, workspace, { isLoading });
+
+/** All that was written must be searchable by now. */
+export const noteWritten = (engine: Engine, workspace: string): Promise<void> =>
+  note(engine, workspace, { revision: randomUUID() });
+
+export async function readProgress(
+  { client, names }: Engine,
+  workspace: string,
+  options: TransportRequestOptions,
+): Promise<Progress> {
+  const request = { index: names.records, id: markerId(workspace) };
+  return (await client.get<{ state: Progress }>(request, { ...options, ignore: [404] }))._source?.state ?? {};
+}
