@@ -48,7 +48,7 @@ export async function aggregate(workspace: Workspace, filter: Query[], aggregati
 
   const levels = splits.map((split) => levelOf(split, zone));
   // With nothing to measure in it, the innermost cell of missing values is just what the others leave over.
-  const lacksAmounts = splits.at(-1)?.field.name === "currency";
+  const lacksAmounts = splits.length > 1 && splits.at(-1)?.field.name === "currency";
   if (metrics.every((metric) => lacksAmounts && measuredField(metric)?.unit === "cents")) delete levels.at(-1)?.missing;
 
   const gathered = new Groups(aggregation);

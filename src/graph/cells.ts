@@ -39,7 +39,7 @@ async function atOnce(workspace: Workspace, request: CellRequest): Promise<Cell[
     figures,
   );
   const reply = await workspace
-    .search(objectType, { filter, size: 0, track_total_hits: true, aggs: nested })
+    .search(objectType, { filter, size: 0, track_total_hits: levels.length === 0, aggs: nested })
     .catch((error: Error) => {
       const cause = (error.cause as errors.ResponseError | undefined)?.body?.error;
       if ((cause?.caused_by ?? cause)?.type === "too_many_buckets_exception") return null;
@@ -60,7 +60,13 @@ async function atOnce(workspace: Workspace, request: CellRequest): Promise<Cell[
       children.every((child) => collect(child, [...keys, level.keyOf(child.key)])) && collect(missing, [...keys, null])
     );
   }
-  const total = (reply.hits.total as estypes.SearchTotalHits).value;
+  // Having the engine count the whole as well would add a tenth to its time.
+  const total =
+    (reply.hits.total as estypes.SearchTotalHits | undefined)?.value ??
+    bucketsOf(reply.aggregations?.values).reduce(
+      (sum, { doc_count }) => sum + doc_count,
+      (reply.aggregations?.missing as Bucket | undefined)?.doc_count ?? 0,
+    );
   const isComplete = collect({ ...reply.aggregations, key: "", doc_count: total }, []);
   return isComplete ? cells : null;
 }

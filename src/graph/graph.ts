@@ -36,8 +36,8 @@ const PATIENCE = { requestTimeout: 6000, maxRetries: 1 };
 /** Shorter than the time for which a reindex keeps the old index, so that what it adds works once it has ended. */
 const GENERATION_AGES = { refreshMs: 600, expiryMs: 1000 };
 const SCHEMA_AGES = { refreshMs: 0.6 * SCHEMA_TTL_MS, expiryMs: SCHEMA_TTL_MS };
-/** Just long enough for the notes of one call to share a reading. */
-const PROGRESS_AGES = { refreshMs: 20, expiryMs: 20 };
+/** What is left of the ten seconds that a note may lag, after a fact's own age. */
+const PROGRESS_AGE_MS = 900;
 const SCAN_PAGE = 1000;
 
 /** The only door to the graph index. Every read names a workspace, and is complete or fails. */
@@ -103,14 +103,14 @@ export class Graph {
     return this.#states.get("live", async () => (await list()).find(({ live }) => live), GENERATION_AGES);
   }
 
-  progress(workspace: string): Promise<Progress> {
+  progress(workspace: string, maxAgeMs = PROGRESS_AGE_MS): Promise<Progress> {
     const read = (): Promise<Progress> => this.#ask(() => readProgress(this.#engine, workspace, PATIENCE));
-    return this.#states.get(`progress ${workspace}`, read, PROGRESS_AGES);
+    return this.#states.get(`progress ${workspace}`, read, { refreshMs: maxAgeMs, expiryMs: maxAgeMs });
   }
 
   /** While this stays the same, so does whatever is read from the workspace. It never does during a write. */
-  async revision(workspace: string): Promise<string> {
-    const [live, { revision = randomUUID() }] = await Promise.all([this.#live(), this.progress(workspace)]);
+  async revision(workspace: string, maxAgeMs?: number): Promise<string> {
+    const [live, { revision = randomUUID() }] = await Promise.all([this.#live(), this.progress(workspace, maxAgeMs)]);
     return `${live?.index} ${revision}`;
   }
 

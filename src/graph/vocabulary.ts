@@ -58,7 +58,7 @@ export class Vocabularies {
   async #load(sight: Sight, last: Loaded | undefined): Promise<Loaded> {
     const at = performance.now();
     const [revision, { settings, definitions }] = await Promise.all([
-      this.#graph.revision(sight.workspace),
+      this.#graph.revision(sight.workspace, 0),
       this.#graph.schema(sight.workspace),
     ]);
     // The schema may be a moment behind the revision.
