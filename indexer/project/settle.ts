@@ -67,10 +67,11 @@ async function settleRound(engine: Engine, queues: Queues, backlog: Backlog, rou
   const targets = await listGenerations(engine);
   for (const [workspace, list] of groupBy(entries, ([, entry]) => entry.workspace)) {
     const own = new Map(list);
-    const isLoading = list.some(([, { hasSequel, putOff }]) => hasSequel || putOff);
-    await noteWriting(engine, workspace, isLoading);
+    const ofImport = list.filter(([, { hasSequel, putOff }]) => hasSequel || putOff);
+    await noteWriting(engine, workspace, ofImport.length > 0);
     const owed = await settleWorkspace(new Records(engine, workspace), queues, targets, own);
-    await (owed.length > 0 ? backlog.putOff(workspace, owed, own) : noteWritten(engine, workspace));
+    if (owed.length > 0) await backlog.putOff(workspace, owed, own);
+    else await noteWritten(engine, workspace, ofImport.length === list.length);
   }
   await backlog.clearDirty(entries);
 }

@@ -6,22 +6,28 @@ import type { Engine } from "./client.js";
 export interface Progress {
   /** Names one state of its part of the graph. Absent during a write, since any refresh can show a part of that. */
   revision?: string;
-  /** An import is under way, whose totals may be behind its records. */
-  isLoading?: boolean;
+  /** When an import last had more to come. Absent once it has ended. */
+  loadingAt?: number;
 }
 
 const markerId = (workspace: string): string => `revision/${workspace}`;
 
-async function note({ client, names }: Engine, workspace: string, state: Progress): Promise<void> {
+async function note(
+  { client, names }: Engine,
+  workspace: string,
+  isLoading: boolean,
+  revision: string | undefined,
+): Promise<void> {
+  const state: Progress = { revision, loadingAt: isLoading ? Date.now() : undefined };
   await client.index({ index: names.records, id: markerId(workspace), document: { state }, require_alias: true });
 }
 
 export const noteWriting = (engine: Engine, workspace: string, isLoading: boolean): Promise<void> =>
-  note(engine, workspace, { isLoading });
+  note(engine, workspace, isLoading, undefined);
 
 /** All that was written must be searchable by now. */
-export const noteWritten = (engine: Engine, workspace: string): Promise<void> =>
-  note(engine, workspace, { revision: randomUUID() });
+export const noteWritten = (engine: Engine, workspace: string, isLoading: boolean): Promise<void> =>
+  note(engine, workspace, isLoading, randomUUID());
 
 export async function readProgress(
   { client, names }: Engine,

@@ -47,9 +47,10 @@ export async function aggregate(workspace: Workspace, filter: Query[], aggregati
   const idPlaces = metrics.map((metric) => placeOf(distinctField(metric)?.name));
 
   const levels = splits.map((split) => levelOf(split, zone));
-  // With nothing to measure in it, the innermost cell of missing values is just what the others leave over.
-  const lacksAmounts = splits.length > 1 && splits.at(-1)?.field.name === "currency";
-  if (metrics.every((metric) => lacksAmounts && measuredField(metric)?.unit === "cents")) delete levels.at(-1)?.missing;
+  // With nothing to measure in it, the innermost cell of missing values is what the others leave of their parent.
+  const lacksAmounts = splits.at(-1)?.field.name === "currency";
+  const measuresNothing = metrics.every((metric) => lacksAmounts && measuredField(metric)?.unit === "cents");
+  if (levels.length > 1 && measuresNothing) delete levels.at(-1)?.missing;
 
   const gathered = new Groups(aggregation);
   const seen = splits.map(() => ({ missing: 0, isUniform: true, first: undefined as Key | undefined }));

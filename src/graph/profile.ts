@@ -76,9 +76,9 @@ export class Profile {
     );
   }
 
-  isLoading(): Promise<boolean | undefined> {
+  loadingAt(): Promise<number | undefined> {
     const { name } = this.workspace;
-    return this.graph.fact(name, "isLoading", async () => (await this.graph.progress(name)).isLoading);
+    return this.graph.fact(name, "loadingAt", async () => (await this.graph.progress(name)).loadingAt);
   }
 
   sources(): Promise<SourceStatus[]> {

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { settleLane } from "../../../indexer/project/settle.js";
 import { BATCH_RECORDS, Backlog } from "../../../indexer/queue/backlog.js";
 import { Queues } from "../../../indexer/queue/queues.js";
@@ -61,11 +61,14 @@ test("another sender's receipt covers what an import has put off", async () => {
   expect(await totals()).toEqual([BATCH_RECORDS, BATCH_RECORDS]);
 });
 
-test("an import that stops half way leaves the totals of what it sent", async () => {
-  const { totals, resume } = await midImport(charges(BATCH_RECORDS + 1));
+test("an import that stops half way leaves the totals of what it sent, and its note expires", async () => {
+  const { shop, totals, resume } = await midImport(charges(BATCH_RECORDS + 1));
   await resume();
   await expect.poll(async () => (await site.intake.status()).backlog).toBe(0);
   expect(await totals()).toEqual([BATCH_RECORDS, BATCH_RECORDS]);
+  expect(await notesOf(shop)).toContain("An import is still loading");
+  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 6 * 60_000);
+  expect(await notesOf(shop).finally(() => later.mockRestore())).toBe("");
 });
 
 test("an erased customer leaves its company at once, even in the middle of an import", async () => {
