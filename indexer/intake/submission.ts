@@ -60,6 +60,7 @@ export class QueuedSubmission implements Submission {
   private changes: Change[] = [];
   private bytes = 0;
   private accepted = 0;
+  private owesSequel: boolean | undefined;
   private matches = noMatches();
   private readonly batchIds: string[] = [];
   /** The batches whose receipts have not been read yet. */
@@ -167,7 +168,8 @@ export class QueuedSubmission implements Submission {
     [this.changes, this.bytes] = [[], 0];
     if (this.rehearsal) return this.count(await this.rehearsal.decide([changes]));
     if (this.options.whenBusy !== "refuse") await waitUntil(this.context.engine, PATIENT, () => this.hasRoom());
-    const batch = { workspace, changes, wantsReceipt, hasSequel };
+    const batch = { workspace, changes, wantsReceipt, hasSequel, endsImport: this.owesSequel && !hasSequel };
+    this.owesSequel = hasSequel;
     const id = await this.context.queues.orUnavailable(this.backlog.add(batch, bytes));
     this.batchIds.push(id);
     this.context.recentBatches.get(this.backlog.lane.number)?.push(...labelsOf([id]));

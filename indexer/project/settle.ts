@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Engine, type Generation, listGenerations, noteWriting, noteWritten } from "../../src/engine/index.js";
+import {
+  type Engine,
+  type Generation,
+  isLoading,
+  listGenerations,
+  noteWriting,
+  noteWritten,
+  readProgress,
+} from "../../src/engine/index.js";
 import { type Backlog, type BatchLabel, batchIdsOf, type Dirty, oldestThatFit } from "../queue/backlog.js";
 import { type FailedRecord, FailedRecords } from "../queue/failed.js";
 import type { Queues } from "../queue/queues.js";
@@ -67,13 +75,20 @@ async function settleRound(engine: Engine, queues: Queues, backlog: Backlog, rou
   const targets = await listGenerations(engine);
   for (const [workspace, list] of groupBy(entries, ([, entry]) => entry.workspace)) {
     const own = new Map(list);
-    const ofImport = list.filter(([, { hasSequel, putOff }]) => hasSequel || putOff);
-    await noteWriting(engine, workspace, ofImport.length > 0);
+    const loadingAt = await lastSignOfImport(engine, workspace, [...own.values()]);
+    await noteWriting(engine, workspace, loadingAt);
     const owed = await settleWorkspace(new Records(engine, workspace), queues, targets, own);
     if (owed.length > 0) await backlog.putOff(workspace, owed, own);
-    else await noteWritten(engine, workspace, ofImport.length === list.length);
+    else await noteWritten(engine, workspace, list.some(([, entry]) => entry.endsImport) ? undefined : loadingAt);
   }
   await backlog.clearDirty(entries);
+}
+
+/** Someone else's write in the middle of an import does not end it. */
+async function lastSignOfImport(engine: Engine, workspace: string, entries: Dirty[]): Promise<number | undefined> {
+  if (entries.some(({ hasSequel, endsImport, putOff }) => hasSequel || endsImport || putOff)) return Date.now();
+  const progress = await readProgress(engine, workspace);
+  return isLoading(progress, Date.now()) ? progress.loadingAt : undefined;
 }
 
 /**

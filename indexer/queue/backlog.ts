@@ -14,6 +14,8 @@ export interface Batch {
   wantsReceipt?: boolean;
   /** Its sender has another to come, whose receipt covers the totals of both. */
   hasSequel?: boolean;
+  /** The batch before it had it as a sequel, and it has none. */
+  endsImport?: boolean;
 }
 
 export interface Receipt {
@@ -40,6 +42,7 @@ export interface Dirty {
   withDependants: string[];
   receipt?: Receipt;
   hasSequel?: boolean;
+  endsImport?: boolean;
   /** Set on an entry that is no batch, and holds only the owners whose totals these batches have put off. */
   putOff?: { since: number; batchIds: string[] };
 }

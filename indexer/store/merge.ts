@@ -62,8 +62,9 @@ export class Merge {
 
     return new Map(
       decided.map(({ batchId, changes, matches }) => {
-        const { wantsReceipt, hasSequel } = batches.get(batchId) as Batch;
-        return [batchId, { ...this.dirtyOf(changes), receipt: wantsReceipt ? { matches } : undefined, hasSequel }];
+        const { wantsReceipt, hasSequel, endsImport } = batches.get(batchId) as Batch;
+        const receipt = wantsReceipt ? { matches } : undefined;
+        return [batchId, { ...this.dirtyOf(changes), receipt, hasSequel, endsImport }];
       }),
     );
   }

@@ -1,4 +1,5 @@
 import type { estypes } from "@elastic/elasticsearch";
+import { isLoading } from "../engine/index.js";
 import { anyOf, negate, oneOfTerms, type Query } from "../filters/clauses.js";
 import type { SourceStatus } from "../model/entities.js";
 import type { ActivityKind } from "../model/kinds/index.js";
@@ -76,9 +77,9 @@ export class Profile {
     );
   }
 
-  loadingAt(): Promise<number | undefined> {
+  async isLoading(now: number): Promise<boolean> {
     const { name } = this.workspace;
-    return this.graph.fact(name, "loadingAt", async () => (await this.graph.progress(name)).loadingAt);
+    return isLoading(await this.graph.fact(name, "progress", () => this.graph.progress(name)), now);
   }
 
   sources(): Promise<SourceStatus[]> {

@@ -105,14 +105,12 @@ export async function unnamedKinds(noting: Noting, kinds: ActivityKind[]): Promi
   return [`Activity leaves out the workspace's ${inWords(held)}, unless a predicate on kind names them.`];
 }
 
-/** An import that has been silent for so long has stopped. */
-const LOADING_MS = 5 * 60_000;
 const LOADING =
-  "An import is still loading, so records may be missing, and totals such as MRR, lifetime value and last activity " +
-  "may be behind those that show; ask again once it has ended.";
+  "An import has not finished, so records may be missing, and totals such as MRR, lifetime value and last activity " +
+  "may be behind those that show; ask again once it has, and see `customer-graph status` if this lasts.";
 
 export async function staleSources({ profile, now }: Pick<Noting, "profile" | "now">): Promise<string[]> {
-  const [sources, loadingAt = 0] = await Promise.all([profile.sources(), profile.loadingAt()]);
+  const [sources, isLoading] = await Promise.all([profile.sources(), profile.isLoading(now)]);
   const late = sources.flatMap(({ externalId: name, lastSuccessAt, everySeconds }) => {
     const age = lastSuccessAt ? now - Date.parse(lastSuccessAt) : Infinity;
     if (!everySeconds || age <= 2 * everySeconds * 1000) return [];
@@ -121,7 +119,7 @@ export async function staleSources({ profile, now }: Pick<Noting, "profile" | "n
       : "is scheduled and has not yet been synced in full, so some of its data";
     return `The source ${name} ${state} may be missing; \`customer-graph status\` shows why.`;
   });
-  return now - loadingAt < LOADING_MS ? [LOADING, ...late] : late;
+  return isLoading ? [LOADING, ...late] : late;
 }
 
 /** With `asked`, only about spellings of those countries that the values miss. */

@@ -37,11 +37,16 @@ async function midImport(records, before = []) {
 const notesOf = async ({ caller }) =>
   (await createToolbox(site.engine, { cursorSecret: "s" }).call(caller, "search_companies", {})).notes.join();
 
+function notesInSixMinutes(shop) {
+  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 6 * 60_000);
+  return notesOf(shop).finally(() => later.mockRestore());
+}
+
 test("totals wait while an import has more to come, a note says so, and they are whole when it returns", async () => {
   const { shop, submission, backlog, totals, resume } = await midImport(charges(BATCH_RECORDS + 1));
   expect((await shop.call("search_activity", { count: "exact" })).total).toBe(BATCH_RECORDS);
   expect(await totals()).toEqual([0, 0]);
-  expect(await notesOf(shop)).toContain("An import is still loading");
+  expect(await notesOf(shop)).toContain("An import has not finished");
   expect((await site.intake.status()).backlog).toBeGreaterThan(0);
 
   const finished = submission.finish({ wait: true });
@@ -52,13 +57,17 @@ test("totals wait while an import has more to come, a note says so, and they are
   expect(await notesOf(shop)).toBe("");
 });
 
-test("another sender's receipt covers what an import has put off", async () => {
-  const { shop, backlog, totals, resume } = await midImport(charges(BATCH_RECORDS + 1));
+test("another sender's receipt covers what an import has put off, and does not end the import", async () => {
+  const { shop, submission, backlog, totals, resume } = await midImport(charges(BATCH_RECORDS + 1));
   const written = shop.import([{ type: "team_member", id: "maya", name: "Maya" }]);
   await expect.poll(() => backlog.dirty()).toHaveLength(2);
   await resume();
   await written;
   expect(await totals()).toEqual([BATCH_RECORDS, BATCH_RECORDS]);
+  await shop.import([{ type: "team_member", id: "tom", name: "Tom" }]);
+  expect(await notesOf(shop)).toContain("An import has not finished");
+  await submission.finish({ wait: true });
+  expect(await notesOf(shop)).toBe("");
 });
 
 test("an import that stops half way leaves the totals of what it sent, and its note expires", async () => {
@@ -66,9 +75,15 @@ test("an import that stops half way leaves the totals of what it sent, and its n
   await resume();
   await expect.poll(async () => (await site.intake.status()).backlog).toBe(0);
   expect(await totals()).toEqual([BATCH_RECORDS, BATCH_RECORDS]);
-  expect(await notesOf(shop)).toContain("An import is still loading");
-  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 6 * 60_000);
-  expect(await notesOf(shop).finally(() => later.mockRestore())).toBe("");
+  expect(await notesOf(shop)).toContain("An import has not finished");
+  expect(await notesInSixMinutes(shop)).toBe("");
+});
+
+test("the note stays for as long as no worker writes the totals that were put off", async () => {
+  const { shop, resume } = await midImport(charges(BATCH_RECORDS + 1));
+  const notes = await notesInSixMinutes(shop);
+  await resume();
+  expect(notes).toContain("An import has not finished");
 });
 
 test("an erased customer leaves its company at once, even in the middle of an import", async () => {

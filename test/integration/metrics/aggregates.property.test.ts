@@ -98,7 +98,9 @@ test.each([
   "metrics, having and groups of %s equal a plain evaluation",
   (objectType, numRuns) =>
     fc.assert(
-      fc.asyncProperty(requests(objectType), async (request) => {
+      fc.asyncProperty(requests(objectType), fc.nat(3), async (drawn, form) => {
+        // Plain counts are asked of the engine in another way.
+        const request = form === 0 ? { ...drawn, metrics: [], having: [] } : drawn;
         const reply = await shop.call("aggregate_records", { ...request, limit: 1000 });
         const { total, groups } = evaluate(request, shop.id);
         expect(reply).toMatchObject({
