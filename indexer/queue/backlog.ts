@@ -14,7 +14,7 @@ export interface Batch {
   wantsReceipt?: boolean;
   /** Its sender has another to come, whose receipt covers the totals of both. */
   hasSequel?: boolean;
-  /** The batch before it had it as a sequel, and it has none. */
+  /** The last of its sender's several batches. Settling it ends the note that an import has not finished. */
   endsImport?: boolean;
 }
 

@@ -90,6 +90,25 @@ function requests(objectType) {
   });
 }
 
+async function expectPlainEvaluation(request) {
+  const reply = await shop.call("aggregate_records", { ...request, limit: 1000 });
+  const { total, groups } = evaluate(request, shop.id);
+  expect(reply).toMatchObject({
+    total,
+    groupCount: groups.length,
+    truncated: reply.groups.length < groups.length,
+  });
+
+  const expected = new Map(groups.map((group) => [group.name, group]));
+  const shown = reply.groups.map(({ key, count, metrics }) => ({
+    name: nameOf(Object.values(key)),
+    count,
+    metrics,
+  }));
+  expect(shown).toEqual(shown.map(({ name }) => expected.get(name)));
+  expect(new Set(shown.map(({ name }) => name)).size).toBe(shown.length);
+}
+
 test.each([
   ["activity", 80],
   ["contact", 40],
@@ -98,25 +117,10 @@ test.each([
   "metrics, having and groups of %s equal a plain evaluation",
   (objectType, numRuns) =>
     fc.assert(
-      fc.asyncProperty(requests(objectType), fc.nat(3), async (drawn, form) => {
-        // Plain counts are asked of the engine in another way.
-        const request = form === 0 ? { ...drawn, metrics: [], having: [] } : drawn;
-        const reply = await shop.call("aggregate_records", { ...request, limit: 1000 });
-        const { total, groups } = evaluate(request, shop.id);
-        expect(reply).toMatchObject({
-          total,
-          groupCount: groups.length,
-          truncated: reply.groups.length < groups.length,
-        });
-
-        const expected = new Map(groups.map((group) => [group.name, group]));
-        const shown = reply.groups.map(({ key, count, metrics }) => ({
-          name: nameOf(Object.values(key)),
-          count,
-          metrics,
-        }));
-        expect(shown).toEqual(shown.map(({ name }) => expected.get(name)));
-        expect(new Set(shown.map(({ name }) => name)).size).toBe(shown.length);
+      fc.asyncProperty(requests(objectType), async (request) => {
+        await expectPlainEvaluation(request);
+        // Counts without metrics are asked of the engine in another way.
+        await expectPlainEvaluation({ ...request, metrics: [], having: [] });
       }),
       { numRuns, seed: 13, endOnFailure: true },
     ),
