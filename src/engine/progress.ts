@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { TransportRequestOptions } from "@elastic/elasticsearch";
 import type { DerivingSetting } from "../model/kinds/workspace.js";
 import { IncompleteError, refresh } from "./bulk.js";
@@ -94,11 +95,32 @@ export async function reviseProgress<T>(
   }
 }
 
+/** New settings are stored no sooner than this after their debt is noted. */
+export const SETTINGS_NOTICE_MS = 200;
+
 /** A batch that is merged again keeps what its first attempt noted. */
-export function openDebt(engine: Engine, workspace: string, batchId: string, debt: Debt): Promise<void> {
-  return reviseProgress(engine, workspace, ({ debts }) => {
+export async function openDebt(engine: Engine, workspace: string, batchId: string, debt: Debt): Promise<void> {
+  await reviseProgress(engine, workspace, ({ debts }) => {
     debts[batchId] = joinDebts([debt, debts[batchId] ?? debt]);
   });
+  if (debt.settings.length > 0) await sleep(SETTINGS_NOTICE_MS);
+}
+
+/**
+ * Runs a read, and gives a progress that shows any change of settings which it may have met. That is fetched while the
+ * engine is searching, which will do for a read that succeeds within the notice. Otherwise it is fetched afterwards.
+ */
+export async function withProgress<T>(
+  read: () => Promise<T>,
+  fetch: () => Promise<Progress>,
+): Promise<[PromiseSettledResult<T>, Progress]> {
+  const noticeEnds = performance.now() + SETTINGS_NOTICE_MS;
+  const reading = Promise.allSettled([read()]);
+  const beside = nextTurn().then(fetch);
+  beside.catch(() => {});
+  const [outcome] = await reading;
+  if (outcome.status === "rejected" && outcome.reason?.code === "unavailable") throw outcome.reason;
+  return [outcome, await (outcome.status === "fulfilled" && performance.now() < noticeEnds ? beside : fetch())];
 }
 
 export interface Written {

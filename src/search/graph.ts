@@ -13,6 +13,7 @@ import {
   type Progress,
   readProgress,
   settingsOwed,
+  withProgress,
 } from "../engine/index.js";
 import type { Scalar } from "../model/conditions.js";
 import { documentId, partitionOf } from "../model/documents.js";
@@ -190,15 +191,13 @@ export class Graph {
 
   /**
    * Runs `read` under one state of the workspace's settings and custom fields. It begins with those that were last
-   * seen, and runs again if the workspace's progress, read afterwards, shows that they were changing or had changed.
+   * seen, and runs again if the workspace's progress shows that they were changing or had changed.
    */
   async consistently<T>(workspace: string, read: () => Promise<T>): Promise<Reading<T>> {
     const [begunAt, deadline] = [Date.now(), performance.now() + SETTINGS_WAIT_MS];
     for (let tries = 0; tries < MOST_TRIES; tries++) {
       const known = await this.#schemas.forceFetch(workspace);
-      const [outcome] = await Promise.allSettled([read()]);
-      if (outcome.status === "rejected" && outcome.reason?.code === "unavailable") throw outcome.reason;
-      const progress = await this.#progress(workspace);
+      const [outcome, progress] = await withProgress(read, () => this.#progress(workspace));
       if (progress.schemaRevision === known.revision && !isChangingSettings(progress)) {
         const wasLate = (progress.caughtUpAt ?? 0) > begunAt ? {} : undefined;
         return { outcome, behind: isLate(progress) ? { since: owedSince(progress) } : wasLate };

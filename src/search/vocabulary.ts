@@ -1,23 +1,33 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import { isParty, type Vocabulary, type WordList } from "../language/vocabulary.js";
+import { isParty, type Vocabulary, type WordList, withRecent } from "../language/vocabulary.js";
 import type { Caller } from "../model/scopes.js";
 import { NUL, textKey } from "../model/values/text.js";
 import { maySearch } from "../query/context.js";
 import type { Aggregations } from "./buckets.js";
 import { anyOf, type Clause, oneOfTerms } from "./clauses.js";
-import type { Graph } from "./graph.js";
+import type { Graph, Mark } from "./graph.js";
 import { keysOf, readVocabulary, type Terms } from "./word-lists.js";
+
+/** The words of every record, at some state of the workspace. */
+interface Count {
+  vocabulary: Vocabulary;
+  mark: Mark;
+  /** Until then, it is only added to. */
+  standsUntil: number;
+}
 
 interface Loaded {
   vocabulary: Vocabulary;
-  /** The state of the workspace when its words were counted. */
-  revision: string | undefined;
+  revision: Mark["revision"];
+  whole: Count;
 }
 
 /** A question starts a reload in the background from this age, and waits for one from the next. */
 const REFRESH_MS = 1000;
 const EXPIRY_MS = 2000;
+/** For each record. Counting them all then takes a few hundredths of the engine's time, however often they change. */
+const COUNT_STANDS_MS = 0.03;
 /** More than a name can stand for, so that a longer list is not taken for the whole. */
 const MOST_FOUND = 101;
 
@@ -37,7 +47,10 @@ export class Vocabularies {
     ignoreFetchAbort: true,
   });
 
-  constructor(graph: Graph) {
+  constructor(
+    graph: Graph,
+    private readonly countStandsMs = COUNT_STANDS_MS,
+  ) {
     this.#graph = graph;
   }
 
@@ -49,14 +62,20 @@ export class Vocabularies {
   }
 
   async #load(caller: Caller, last: Loaded | undefined): Promise<Loaded> {
-    const revision = await this.#graph.revision(caller.workspace);
-    if (revision !== undefined && last?.revision === revision) return last;
-    const fresh = await readVocabulary(this.#graph, caller);
-    const lists = fresh.lists.map((list) => reused(list, last?.vocabulary.lists ?? []));
-    return {
-      vocabulary: { ...fresh, lists, attributes: reused(fresh.attributes, [last?.vocabulary.attributes]) },
-      revision,
+    const mark = await this.#graph.mark(caller.workspace);
+    const { revision, series } = mark;
+    const stands = last?.whole.mark.series === series && performance.now() < last.whole.standsUntil;
+    if (revision !== undefined && revision === (stands ? last : last?.whole.mark)?.revision) return last as Loaded;
+
+    const { vocabulary, records } = await readVocabulary(this.#graph, caller, stands ? last.whole.mark.epoch : undefined);
+    const fresh = stands ? withRecent(last.whole.vocabulary, vocabulary) : vocabulary;
+    const kept = {
+      ...fresh,
+      lists: fresh.lists.map((list) => reused(list, last?.vocabulary.lists ?? [])),
+      attributes: reused(fresh.attributes, [last?.vocabulary.attributes]),
     };
+    const standsUntil = performance.now() + records * this.countStandsMs;
+    return { vocabulary: kept, revision, whole: stands ? last.whole : { vocabulary: kept, mark, standsUntil } };
   }
 
   /** What the lists that are cut off would have held for one question: its phrases, and names with one of its words. */
@@ -66,11 +85,9 @@ export class Vocabularies {
     { phrases, words }: { phrases: string[]; words: string[] },
   ): Promise<WordList[]> {
     const keys = phrases.map(textKey);
-    const cut = new Map(
-      lists.filter(({ isCut, home }) => isCut && isParty(home)).map((list) => [`${list.home} ${list.field}`, list]),
-    );
+    const cut = lists.filter(({ isCut, home }) => isCut && isParty(home));
     return Promise.all(
-      [...cut.values()].map(async ({ home, field }) => {
+      cut.map(async ({ home, field }) => {
         const isCarried = home === "company" && !maySearch(caller, "company");
         const path = !isCarried ? field : field === "name" ? "companyName" : `company.${field}`;
         const probes = [

@@ -4,6 +4,7 @@ import {
   isParty,
   nativeFieldsOf,
   type Party,
+  united,
   type Vocabulary,
   type WordList,
 } from "../language/vocabulary.js";
@@ -17,7 +18,7 @@ import { ENRICHMENT_STATUSES } from "../model/values/enums.js";
 import { has } from "../query/conditions.js";
 import { maySearch } from "../query/context.js";
 import { activeDefinitions, seesCustomFields } from "../query/fields.js";
-import type { Aggregations } from "./buckets.js";
+import { type Aggregations, totalOf } from "./buckets.js";
 import { type Clause, oneOfTerms } from "./clauses.js";
 import { compile } from "./compile.js";
 import type { Graph } from "./graph.js";
@@ -80,8 +81,18 @@ function customSource(home: Home, definition: CustomField, at: number): Source {
   };
 }
 
-/** Reads from the index the words that one caller's questions may use. It holds nothing that their scopes hide. */
-export async function readVocabulary(graph: Graph, caller: Caller): Promise<Vocabulary> {
+/**
+ * Reads from the index the words that one caller's questions may use, of all records or of those that were written
+ * after an epoch. It holds nothing that their scopes hide.
+ */
+export async function readVocabulary(
+  graph: Graph,
+  caller: Caller,
+  afterEpoch?: number,
+): Promise<{ vocabulary: Vocabulary; records: number }> {
+  const among: Clause[] = afterEpoch === undefined ? [] : [{ range: { epoch: { gt: afterEpoch } } }];
+  // For a few records, this spares the engine from numbering every value in the index again after each write.
+  const execution_hint = afterEpoch === undefined ? undefined : ("map" as const);
   const { workspace, scopes } = caller;
   const schema = await graph.schema(workspace);
   const shows = ({ scope }: Field): boolean => !scope || scopes.includes(scope);
@@ -98,9 +109,12 @@ export async function readVocabulary(graph: Graph, caller: Caller): Promise<Voca
   const read = async (objectType: Party | "activity", sources: Source[], filter: Clause[] = []) => {
     const aggs: Aggregations = {
       filled: { filters: { filters: Object.fromEntries(sources.map(({ filled }, at) => [at, filled])) } },
-      ...Object.fromEntries(sources.flatMap(({ terms }, at) => (terms ? [[`list${at}`, { terms }]] : []))),
+      ...Object.fromEntries(
+        sources.flatMap(({ terms }, at) => (terms ? [[`list${at}`, { terms: { ...terms, execution_hint } }]] : [])),
+      ),
     };
-    const { aggregations: results = {} } = await graph.search(workspace, objectType, { size: 0, aggs, filter });
+    const request = { size: 0, aggs, filter: [...among, ...filter] };
+    const { aggregations: results = {} } = await graph.search(workspace, objectType, request);
     const filled = (results.filled as { buckets?: Record<number, Counted> } | undefined)?.buckets;
     return sources.map(({ attribute, options, prefix = "" }, at) => {
       const terms = results[`list${at}`] as Terms | undefined;
@@ -122,22 +136,22 @@ export async function readVocabulary(graph: Graph, caller: Caller): Promise<Voca
     maySearch(caller, type),
   );
   const isContact = { term: { objectType: "contact" } };
-  const [{ aggregations: census = {} }, team] = await Promise.all([
+  const [counted, team] = await Promise.all([
     graph.search(workspace, ["contact", "company", "activity"], {
+      filter: among,
       size: 0,
+      track_total_hits: true,
       aggs: {
         kinds: { terms: { field: "kind", size: ACTIVITY_KINDS.length } },
-        companies: { filter: { term: { objectType: "company" } }, aggs: { mrr: { sum: { field: "mrrDollars" } } } },
-        linked: {
-          filter: { bool: { filter: [isContact, { exists: { field: "companyId" } }] } },
-          aggs: { mrr: { sum: { field: "mrrDollars" } } },
-        },
+        companies: { filter: { term: { objectType: "company" } } },
+        ownMrr: { filter: { range: { ownMrrMills: { gt: 0 } } } },
         alone: { filter: { bool: { filter: [isContact, { term: { isAccount: true } }] } } },
         history: { filter: HAS_HISTORY },
       },
     }),
     maySearch(caller, "team_member") ? graph.teamMembers(workspace) : [],
   ]);
+  const census = counted.aggregations ?? {};
   const kinds = ACTIVITY_KINDS.filter((kind) => keysOf(census.kinds).includes(kind));
   // Any token that reads contacts sees these fields of their companies.
   const carried = nativeFieldsOf("company").flatMap((field) =>
@@ -159,8 +173,7 @@ export async function readVocabulary(graph: Graph, caller: Caller): Promise<Voca
             })),
     ),
   ]);
-  const mrrIn = (result: unknown): number => (result as { mrr?: { value: number } } | undefined)?.mrr?.value ?? 0;
-  return {
+  const vocabulary: Vocabulary = {
     currency: schema.settings.currency,
     sellsTo: schema.settings.sellsTo ?? "people",
     homes: [
@@ -170,14 +183,17 @@ export async function readVocabulary(graph: Graph, caller: Caller): Promise<Voca
     ],
     attributes: found.flat().map(({ attribute }) => attribute),
     // A contact's company may be only a name, and is asked for as any company is.
-    lists: found
-      .flat()
-      .flatMap(({ list }) =>
-        list?.field === "companyName" ? { ...list, home: "company", field: "name" } : (list ?? []),
-      ),
+    lists: united(
+      found
+        .flat()
+        .flatMap(({ list }) =>
+          list?.field === "companyName" ? { ...list, home: "company", field: "name" } : (list ?? []),
+        ),
+    ),
     team: team.map(({ id, name, email }) => ({ id, name, email })),
     hasLoneContacts: countOf(census.alone) > 0 && scopes.includes(LIST_SCOPE.contact) && seesCompanies === true,
-    hasCompanyMrr: seesCompanies === true && mrrIn(census.companies) > mrrIn(census.linked) + 0.001,
+    hasCompanyMrr: seesCompanies === true && countOf(census.ownMrr) > 0,
     hasHistory: countOf(census.history) > 0,
   };
+  return { vocabulary, records: totalOf(counted) };
 }
