@@ -60,7 +60,7 @@ export class CompanyReader {
     const now = Date.now();
     const [sums, rollUpOf] = await Promise.all([
       this.sumsOf(companyIds, now),
-      rollUpsOf(this.engine, this.index, this.workspace, companyIds),
+      rollUpsOf(companyIds, (filter, request) => this.search([this.isA("activity"), filter], request)),
     ]);
     const held = [...sums.values()].reduce(
       (sum, each) => sum + (each.payers.doc_count || each.withStanding.doc_count),

@@ -1,9 +1,8 @@
-import type { Engine } from "../../src/engine/index.js";
+import type { estypes } from "@elastic/elasticsearch";
 import { NO_TIME } from "../../src/model/activity-classes.js";
-import { partitionOf } from "../../src/model/documents.js";
 import { MOST_CLASSES_ROLLED_UP, type RollUp } from "../../src/model/roll-up.js";
 import { chunksOf } from "../store/batching.js";
-import { withAny } from "../store/records.js";
+import { type Query, withAny } from "../store/records.js";
 import type { Counted } from "./aggregations.js";
 
 /** With all their classes, these stay under the engine's 65,536 buckets. */
@@ -15,10 +14,8 @@ type Found = { companies: Counted<string, { classes: Counted<string, { latest: {
 
 /** Read from the very documents that a join would read, so they must be searchable. */
 export async function rollUpsOf(
-  { client }: Engine,
-  index: string,
-  workspace: string,
   companyIds: string[],
+  searchActivity: (filter: Query, request: estypes.SearchRequest) => Promise<{ aggregations?: Found }>,
 ): Promise<(companyId: string) => RollUp> {
   const execution_hint = companyIds.length < MANY_COMPANIES ? ("map" as const) : ("global_ordinals" as const);
   const every = (field: string, size: number) => ({
@@ -32,15 +29,8 @@ export async function rollUpsOf(
   const classes = { terms: every("class", MOST_CLASSES_ROLLED_UP + 1), aggs: { latest } };
   const rollUps = new Map<string, RollUp>();
   for (const ids of chunksOf(companyIds, COMPANIES_A_SEARCH)) {
-    const { aggregations } = await client.search<unknown, Found>({
-      index,
-      allow_partial_search_results: false,
-      track_total_hits: false,
-      request_cache: false,
+    const { aggregations } = await searchActivity(withAny("companyId", ids), {
       size: 0,
-      query: {
-        bool: { filter: [{ term: { partition: partitionOf(workspace, "activity") } }, withAny("companyId", ids)] },
-      },
       aggs: { companies: { terms: every("companyId", ids.length), aggs: { classes } } },
     });
     for (const { key, classes } of aggregations?.companies.buckets ?? []) {

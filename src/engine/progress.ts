@@ -96,7 +96,7 @@ export async function reviseProgress<T>(
 }
 
 /** New settings are stored no sooner than this after their debt is noted. */
-export const SETTINGS_NOTICE_MS = 200;
+const SETTINGS_NOTICE_MS = 200;
 
 /** A batch that is merged again keeps what its first attempt noted. */
 export async function openDebt(engine: Engine, workspace: string, batchId: string, debt: Debt): Promise<void> {

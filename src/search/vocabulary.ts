@@ -67,7 +67,11 @@ export class Vocabularies {
     const stands = last?.whole.mark.series === series && performance.now() < last.whole.standsUntil;
     if (revision !== undefined && revision === (stands ? last : last?.whole.mark)?.revision) return last as Loaded;
 
-    const { vocabulary, records } = await readVocabulary(this.#graph, caller, stands ? last.whole.mark.epoch : undefined);
+    const { vocabulary, records } = await readVocabulary(
+      this.#graph,
+      caller,
+      stands ? last.whole.mark.epoch : undefined,
+    );
     const fresh = stands ? withRecent(last.whole.vocabulary, vocabulary) : vocabulary;
     const kept = {
       ...fresh,
