@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { openDebt } from "../../src/engine/index.js";
+import { giveNotice, openDebt } from "../../src/engine/index.js";
 import { DERIVING_SETTINGS, type DerivingSetting, SETTINGS_ID } from "../../src/model/kinds/workspace.js";
 import type { Batch, Dirty } from "../queue/backlog.js";
 import { type FailedRecord, FailedRecords, unstoredFailure } from "../queue/failed.js";
@@ -41,6 +41,7 @@ export class Merge {
     const noteDebt = (): Promise<void> =>
       openDebt(records.engine, records.workspace, [...batches.keys()].sort().at(-1) as string, debt);
     await noteDebt();
+    if (debt.settings.length > 0) await giveNotice();
     const markers: Change[][] = [];
     for (const { changes } of batches.values()) markers.push(await addressErasuresFor(records, changes));
     // Stored first, because the erasure takes away the addresses that a repeat would make them from.

@@ -95,19 +95,21 @@ export async function reviseProgress<T>(
   }
 }
 
-/** New settings are stored no sooner than this after their debt is noted. */
+/** Settings from which documents are derived are stored no sooner than this after their debt is noted. */
 const SETTINGS_NOTICE_MS = 200;
 
 /** A batch that is merged again keeps what its first attempt noted. */
-export async function openDebt(engine: Engine, workspace: string, batchId: string, debt: Debt): Promise<void> {
-  await reviseProgress(engine, workspace, ({ debts }) => {
+export function openDebt(engine: Engine, workspace: string, batchId: string, debt: Debt): Promise<void> {
+  return reviseProgress(engine, workspace, ({ debts }) => {
     debts[batchId] = joinDebts([debt, debts[batchId] ?? debt]);
   });
-  if (debt.settings.length > 0) await sleep(SETTINGS_NOTICE_MS);
 }
 
+/** Once this is over, every read that has not seen the debt has ended, or will look again. */
+export const giveNotice = (): Promise<void> => sleep(SETTINGS_NOTICE_MS);
+
 /**
- * Runs a read, and gives a progress that shows any change of settings which it may have met. That is fetched while the
+ * Runs a read, and gives a progress that shows any debt of settings which it may have met. That is fetched while the
  * engine is searching, which will do for a read that succeeds within the notice. Otherwise it is fetched afterwards.
  */
 export async function withProgress<T>(

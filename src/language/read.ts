@@ -24,6 +24,8 @@ export interface Reading {
 export interface Readings {
   readings: Reading[];
   problem?: string;
+  /** It was read with no word taken as text or as a slip, and nothing in quotes. Any of those may be a name. */
+  knowsEveryWord?: boolean;
 }
 
 const isText = ({ category }: Edge): boolean => category === "words" || category === "proper";
@@ -71,7 +73,8 @@ export function read(question: string, world: World): Readings {
   const mayBeText = (token: Token): boolean =>
     tokens.slice(0, tokens.indexOf(token)).some(({ text }) => GRAMMAR.leadsToText.has(text));
   const first = unknown.every(mayBeText) ? parse(question, tokens, seeds, world, []) : undefined;
-  if (first && (unknown.length === 0 || !first.problem)) return first;
+  const knowsEveryWord = unknown.length === 0 && !first?.problem && tokens.every(({ kind }) => kind !== "quoted");
+  if (first && (unknown.length === 0 || !first.problem)) return { ...first, knowsEveryWord };
   const refusal = { readings: [], problem: `could not place ${names}.` };
   if (unknown.length > MOST_TYPOS) return refusal;
 

@@ -1,33 +1,34 @@
 import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
-import { isParty, type Vocabulary, type WordList, withRecent } from "../language/vocabulary.js";
+import { isParty, type Vocabulary, type WordList } from "../language/vocabulary.js";
 import type { Caller } from "../model/scopes.js";
 import { NUL, textKey } from "../model/values/text.js";
 import { maySearch } from "../query/context.js";
 import type { Aggregations } from "./buckets.js";
 import { anyOf, type Clause, oneOfTerms } from "./clauses.js";
-import type { Graph, Mark } from "./graph.js";
-import { keysOf, readVocabulary, type Terms } from "./word-lists.js";
-
-/** The words of every record, at some state of the workspace. */
-interface Count {
-  vocabulary: Vocabulary;
-  mark: Mark;
-  /** Until then, it is only added to. */
-  standsUntil: number;
-}
+import type { Graph } from "./graph.js";
+import { keysOf, NAME_FIELDS, readVocabulary, type Terms } from "./word-lists.js";
 
 interface Loaded {
   vocabulary: Vocabulary;
-  revision: Mark["revision"];
-  whole: Count;
+  /** The state of the workspace when its words were counted. */
+  revision: string | undefined;
+}
+
+interface Wanted {
+  caller: Caller;
+  needsNames: boolean;
+}
+
+/** The phrases of a question, and those of its words that may be part of a name. */
+interface Stretches {
+  phrases: string[];
+  words: string[];
 }
 
 /** A question starts a reload in the background from this age, and waits for one from the next. */
 const REFRESH_MS = 1000;
 const EXPIRY_MS = 2000;
-/** For each record. Counting them all then takes a few hundredths of the engine's time, however often they change. */
-const COUNT_STANDS_MS = 0.03;
 /** More than a name can stand for, so that a longer list is not taken for the whole. */
 const MOST_FOUND = 101;
 
@@ -38,7 +39,7 @@ const reused = <T>(fresh: T, known: readonly (T | undefined)[]): T =>
 /** The words that each workspace holds. */
 export class Vocabularies {
   readonly #graph: Graph;
-  readonly #loaded = new LRUCache<string, Loaded, Caller>({
+  readonly #loaded = new LRUCache<string, Loaded, Wanted>({
     maxSize: 500_000,
     sizeCalculation: ({ vocabulary }) => vocabulary.lists.reduce((size, { values }) => size + values.length, 500),
     ttl: REFRESH_MS,
@@ -47,57 +48,45 @@ export class Vocabularies {
     ignoreFetchAbort: true,
   });
 
-  constructor(
-    graph: Graph,
-    private readonly countStandsMs = COUNT_STANDS_MS,
-  ) {
+  constructor(graph: Graph) {
     this.#graph = graph;
   }
 
-  async of(caller: Caller, maxAge = EXPIRY_MS): Promise<Vocabulary> {
-    const key = JSON.stringify([await this.#graph.schemaKey(caller.workspace), caller.scopes.toSorted()]);
+  async of(caller: Caller, { maxAge = EXPIRY_MS, needsNames = false } = {}): Promise<Vocabulary> {
+    const key = JSON.stringify([await this.#graph.schemaKey(caller.workspace), caller.scopes.toSorted(), needsNames]);
     const isUsable = REFRESH_MS - this.#loaded.getRemainingTTL(key) < maxAge;
-    return (await this.#loaded.forceFetch(key, { context: caller, allowStale: isUsable, forceRefresh: !isUsable }))
-      .vocabulary;
+    const options = { context: { caller, needsNames }, allowStale: isUsable, forceRefresh: !isUsable };
+    return (await this.#loaded.forceFetch(key, options)).vocabulary;
   }
 
-  async #load(caller: Caller, last: Loaded | undefined): Promise<Loaded> {
-    const mark = await this.#graph.mark(caller.workspace);
-    const { revision, series } = mark;
-    const stands = last?.whole.mark.series === series && performance.now() < last.whole.standsUntil;
-    if (revision !== undefined && revision === (stands ? last : last?.whole.mark)?.revision) return last as Loaded;
-
-    const { vocabulary, records } = await readVocabulary(
-      this.#graph,
-      caller,
-      stands ? last.whole.mark.epoch : undefined,
-    );
-    const fresh = stands ? withRecent(last.whole.vocabulary, vocabulary) : vocabulary;
-    const kept = {
-      ...fresh,
-      lists: fresh.lists.map((list) => reused(list, last?.vocabulary.lists ?? [])),
-      attributes: reused(fresh.attributes, [last?.vocabulary.attributes]),
+  async #load({ caller, needsNames }: Wanted, last: Loaded | undefined): Promise<Loaded> {
+    const revision = await this.#graph.revision(caller.workspace);
+    if (revision !== undefined && last?.revision === revision) return last;
+    const fresh = await readVocabulary(this.#graph, caller, needsNames);
+    const lists = fresh.lists.map((list) => reused(list, last?.vocabulary.lists ?? []));
+    return {
+      vocabulary: { ...fresh, lists, attributes: reused(fresh.attributes, [last?.vocabulary.attributes]) },
+      revision,
     };
-    const standsUntil = performance.now() + records * this.countStandsMs;
-    return { vocabulary: kept, revision, whole: stands ? last.whole : { vocabulary: kept, mark, standsUntil } };
+  }
+
+  /** Whether any contact or company has a name that a question may hold. */
+  async mayName({ workspace }: Caller, stretches: Stretches): Promise<boolean> {
+    const filter = [anyOf(NAME_FIELDS.flatMap((path) => probesOf(path, stretches)))];
+    const request = { filter, size: 1, terminate_after: 1, stored_fields: "_none_" };
+    return (await this.#graph.search(workspace, ["contact", "company"], request)).hits.hits.length > 0;
   }
 
   /** What the lists that are cut off would have held for one question: its phrases, and names with one of its words. */
-  async lookUp(
-    caller: Caller,
-    { lists }: Vocabulary,
-    { phrases, words }: { phrases: string[]; words: string[] },
-  ): Promise<WordList[]> {
-    const keys = phrases.map(textKey);
-    const cut = lists.filter(({ isCut, home }) => isCut && isParty(home));
+  async lookUp(caller: Caller, { lists }: Vocabulary, { phrases, words }: Stretches): Promise<WordList[]> {
+    const cut = new Map(
+      lists.filter(({ isCut, home }) => isCut && isParty(home)).map((list) => [`${list.home} ${list.field}`, list]),
+    );
     return Promise.all(
-      cut.map(async ({ home, field }) => {
+      [...cut.values()].map(async ({ home, field }) => {
         const isCarried = home === "company" && !maySearch(caller, "company");
         const path = !isCarried ? field : field === "name" ? "companyName" : `company.${field}`;
-        const probes = [
-          oneOfTerms(`key.${path}`, keys),
-          ...(field === "name" ? words.map((word) => hasWord(path, word)) : []),
-        ];
+        const probes = probesOf(path, { phrases, words: field === "name" ? words : [] });
         const aggs: Aggregations = Object.fromEntries(
           probes.map((filter, at) => [
             `probe${at}`,
@@ -120,6 +109,11 @@ export class Vocabularies {
     );
   }
 }
+
+const probesOf = (field: string, { phrases, words }: Stretches): Clause[] => [
+  oneOfTerms(`key.${field}`, phrases.map(textKey)),
+  ...words.map((word) => hasWord(field, word)),
+];
 
 /** A whole word of a name. Indexed text ends in NUL. */
 function hasWord(field: string, word: string): Clause {

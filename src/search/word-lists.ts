@@ -4,7 +4,6 @@ import {
   isParty,
   nativeFieldsOf,
   type Party,
-  united,
   type Vocabulary,
   type WordList,
 } from "../language/vocabulary.js";
@@ -19,13 +18,13 @@ import { has } from "../query/conditions.js";
 import { maySearch } from "../query/context.js";
 import { activeDefinitions, seesCustomFields } from "../query/fields.js";
 import { type Aggregations, totalOf } from "./buckets.js";
-import { type Clause, oneOfTerms } from "./clauses.js";
+import { allOf, type Clause } from "./clauses.js";
 import { compile } from "./compile.js";
-import type { Graph } from "./graph.js";
+import type { Graph, Searched } from "./graph.js";
+import { areMet } from "./proofs.js";
 import { HAS_HISTORY } from "./revenue/census.js";
 
 export type Terms = { buckets: { key: string }[]; sum_other_doc_count: number };
-type Counted = { doc_count: number };
 
 /** A text field with more values than this holds remarks or codes, which nobody asks for bare. */
 const FEW = 300;
@@ -37,12 +36,14 @@ const LISTED: Record<Party | "activity", Record<string, number>> = {
   company: { name: 10_000, tags: 2000, industry: 2000, plan: 2000, country: 2000 },
   activity: { title: FEW, stage: FEW, priority: FEW, pipeline: FEW, tags: FEW, failureReason: FEW, currency: FEW },
 };
+export const NAME_FIELDS = ["name", "companyName"];
+/** With more contacts and companies, listing their names is most of the work. */
+const FEW_PARTIES = 10_000;
 /** These are 0 where nothing was recorded. */
 const ZERO_IS_NONE = /^(mrrDollars|ltvDollars|amountRefundedCents|amountDisputedCents)$/;
 
 export const keysOf = (terms: unknown): string[] =>
   (terms as Terms | undefined)?.buckets.map(({ key }) => key).sort() ?? [];
-const countOf = (result: unknown): number => (result as Counted | undefined)?.doc_count ?? 0;
 
 /** One field of one home, and where the index has it. */
 interface Source {
@@ -82,19 +83,16 @@ function customSource(home: Home, definition: CustomField, at: number): Source {
 }
 
 /**
- * Reads from the index the words that one caller's questions may use, of all records or of those that were written
- * after an epoch. It holds nothing that their scopes hide.
+ * Reads from the index the words that one caller's questions may use. It holds nothing that their scopes hide.
+ * A large workspace's names are read only where they are needed.
  */
-export async function readVocabulary(
-  graph: Graph,
-  caller: Caller,
-  afterEpoch?: number,
-): Promise<{ vocabulary: Vocabulary; records: number }> {
-  const among: Clause[] = afterEpoch === undefined ? [] : [{ range: { epoch: { gt: afterEpoch } } }];
-  // For a few records, this spares the engine from numbering every value in the index again after each write.
-  const execution_hint = afterEpoch === undefined ? undefined : ("map" as const);
+export async function readVocabulary(graph: Graph, caller: Caller, needsNames: boolean): Promise<Vocabulary> {
   const { workspace, scopes } = caller;
-  const schema = await graph.schema(workspace);
+  const [schema, parties] = await Promise.all([
+    graph.schema(workspace),
+    graph.search(workspace, ["contact", "company"], { size: 0, track_total_hits: FEW_PARTIES + 1 }),
+  ]);
+  const lacksNames = !needsNames && totalOf(parties) > FEW_PARTIES;
   const shows = ({ scope }: Field): boolean => !scope || scopes.includes(scope);
   const sourcesOf = (home: Home): Source[] => {
     const defined = seesCustomFields(caller, home) ? activeDefinitions(schema, home) : [];
@@ -106,27 +104,32 @@ export async function readVocabulary(
       ...textFirst.map((each, at) => customSource(home, each, at)),
     ];
   };
+  const metIn = (searched: Searched, clauses: Clause[], among: Clause[] = []): Promise<boolean[]> =>
+    areMet(clauses, ({ filter = [], ...request }) =>
+      graph.search(workspace, searched, { ...request, filter: [...among, ...filter] }),
+    );
   const read = async (objectType: Party | "activity", sources: Source[], filter: Clause[] = []) => {
-    const aggs: Aggregations = {
-      filled: { filters: { filters: Object.fromEntries(sources.map(({ filled }, at) => [at, filled])) } },
-      ...Object.fromEntries(
-        sources.flatMap(({ terms }, at) => (terms ? [[`list${at}`, { terms: { ...terms, execution_hint } }]] : [])),
-      ),
-    };
-    const request = { size: 0, aggs, filter: [...among, ...filter] };
-    const { aggregations: results = {} } = await graph.search(workspace, objectType, request);
-    const filled = (results.filled as { buckets?: Record<number, Counted> } | undefined)?.buckets;
-    return sources.map(({ attribute, options, prefix = "" }, at) => {
+    const clauses = sources.map((source) => source.filled);
+    const filled = await metIn(objectType, clauses, filter);
+    const isListed = ({ attribute, terms }: Source): boolean =>
+      terms !== undefined && !(lacksNames && NAME_FIELDS.includes(attribute.name));
+    const aggs: Aggregations = Object.fromEntries(
+      sources.flatMap((source, at) => (filled[at] && isListed(source) ? [[`list${at}`, { terms: source.terms }]] : [])),
+    );
+    const { aggregations: results = {} } =
+      Object.keys(aggs).length > 0 ? await graph.search(workspace, objectType, { size: 0, aggs, filter }) : {};
+    return sources.map((source, at) => {
+      const { attribute, options, prefix = "" } = source;
       const terms = results[`list${at}`] as Terms | undefined;
       const isCut = Boolean(terms?.sum_other_doc_count);
-      const isWorded = terms && !(isCut && (prefix || attribute.home === "charge"));
+      const isWorded = isListed(source) && !(isCut && (prefix || attribute.home === "charge"));
       const words =
         options ??
         (isWorded
           ? { values: keysOf(terms).map((key) => key.slice(prefix.length)), ...(isCut && { isCut }) }
           : undefined);
       return {
-        attribute: countOf(filled?.[at]) > 0 ? attribute : { ...attribute, empty: true as const },
+        attribute: filled[at] ? attribute : { ...attribute, empty: true as const },
         list: words && ({ home: attribute.home, field: attribute.name, ...words } as WordList),
       };
     });
@@ -135,24 +138,20 @@ export async function readVocabulary(
   const [seesContacts, seesCompanies, seesActivity] = (["contact", "company", "activity"] as const).map((type) =>
     maySearch(caller, type),
   );
-  const isContact = { term: { objectType: "contact" } };
-  const [counted, team] = await Promise.all([
-    graph.search(workspace, ["contact", "company", "activity"], {
-      filter: among,
-      size: 0,
-      track_total_hits: true,
-      aggs: {
-        kinds: { terms: { field: "kind", size: ACTIVITY_KINDS.length } },
-        companies: { filter: { term: { objectType: "company" } } },
-        ownMrr: { filter: { range: { ownMrrMills: { gt: 0 } } } },
-        alone: { filter: { bool: { filter: [isContact, { term: { isAccount: true } }] } } },
-        history: { filter: HAS_HISTORY },
-      },
-    }),
+  const isA = (objectType: Party): Clause => ({ term: { objectType } });
+  const census = [
+    isA("company"),
+    allOf([isA("contact"), { term: { isAccount: true } }]),
+    { range: { ownMrrMills: { gt: 0 } } },
+    HAS_HISTORY,
+  ];
+  const isOfKind = (kind: Home): Clause => ({ term: { kind } });
+  const [[hasCompanies, hasLoneContacts, hasCompanyMrr, hasHistory], isHeld, team] = await Promise.all([
+    metIn(["contact", "company"], census),
+    metIn("activity", ACTIVITY_KINDS.map(isOfKind)),
     maySearch(caller, "team_member") ? graph.teamMembers(workspace) : [],
   ]);
-  const census = counted.aggregations ?? {};
-  const kinds = ACTIVITY_KINDS.filter((kind) => keysOf(census.kinds).includes(kind));
+  const kinds = ACTIVITY_KINDS.filter((_, at) => isHeld[at]);
   // Any token that reads contacts sees these fields of their companies.
   const carried = nativeFieldsOf("company").flatMap((field) =>
     (CARRIED_OPENLY as readonly string[]).includes(field.name)
@@ -164,7 +163,7 @@ export async function readVocabulary(
     seesCompanies ? read("company", sourcesOf("company")) : seesContacts ? read("contact", carried) : [],
     ...ACTIVITY_KINDS.map((kind) =>
       seesActivity && kinds.includes(kind)
-        ? read("activity", sourcesOf(kind), [oneOfTerms("kind", [kind])])
+        ? read("activity", sourcesOf(kind), [isOfKind(kind)])
         : nativeFieldsOf(kind)
             .filter(shows)
             .map((field) => ({
@@ -173,27 +172,25 @@ export async function readVocabulary(
             })),
     ),
   ]);
-  const vocabulary: Vocabulary = {
+  return {
     currency: schema.settings.currency,
     sellsTo: schema.settings.sellsTo ?? "people",
     homes: [
       "contact",
-      ...(countOf(census.companies) > 0 || !seesCompanies ? (["company"] as const) : []),
+      ...(hasCompanies || !seesCompanies ? (["company"] as const) : []),
       ...(seesActivity ? kinds : ACTIVITY_KINDS),
     ],
     attributes: found.flat().map(({ attribute }) => attribute),
     // A contact's company may be only a name, and is asked for as any company is.
-    lists: united(
-      found
-        .flat()
-        .flatMap(({ list }) =>
-          list?.field === "companyName" ? { ...list, home: "company", field: "name" } : (list ?? []),
-        ),
-    ),
+    lists: found
+      .flat()
+      .flatMap(({ list }) =>
+        list?.field === "companyName" ? { ...list, home: "company", field: "name" } : (list ?? []),
+      ),
+    lacksNames,
     team: team.map(({ id, name, email }) => ({ id, name, email })),
-    hasLoneContacts: countOf(census.alone) > 0 && scopes.includes(LIST_SCOPE.contact) && seesCompanies === true,
-    hasCompanyMrr: seesCompanies === true && countOf(census.ownMrr) > 0,
-    hasHistory: countOf(census.history) > 0,
+    hasLoneContacts: Boolean(hasLoneContacts && scopes.includes(LIST_SCOPE.contact) && seesCompanies),
+    hasCompanyMrr: Boolean(hasCompanyMrr && seesCompanies),
+    hasHistory: Boolean(hasHistory),
   };
-  return { vocabulary, records: totalOf(counted) };
 }

@@ -76,9 +76,16 @@ export class Questions {
       );
       return { ...read(question, world), world };
     };
-    const known = await this.vocabularies.of(this.caller);
+    const { vocabularies, caller } = this;
+    const usual = await vocabularies.of(caller);
+    const needsNames = usual.lacksNames;
+    if (needsNames) {
+      const [plain, mayName] = await Promise.all([attempt(usual), vocabularies.mayName(caller, stretchesOf(question))]);
+      if (plain.knowsEveryWord && !mayName) return plain;
+    }
+    const known = needsNames ? await vocabularies.of(caller, { needsNames }) : usual;
     const first = await attempt(known);
-    const fresh = first.problem ? await this.vocabularies.of(this.caller, RETRY_MS) : known;
+    const fresh = first.problem ? await vocabularies.of(caller, { maxAge: RETRY_MS, needsNames }) : known;
     return fresh === known ? first : attempt(fresh);
   }
 }

@@ -1,30 +1,40 @@
-import { expect, test } from "vitest";
-import { openDebt, readProgress, withProgress } from "../../../src/engine/index.js";
+import { setTimeout } from "node:timers/promises";
+import { afterEach, expect, test, vi } from "vitest";
+import { Records } from "../../../indexer/store/records.js";
+import { readSettings } from "../../../indexer/store/settings.js";
+import { readProgress, withProgress } from "../../../src/engine/index.js";
 import { useInstallation } from "../../support/installation.js";
 
 const site = useInstallation();
+afterEach(() => vi.restoreAllMocks());
 
-/** Gives the debts that a read learns of, where one is noted after the progress was fetched beside it. */
-async function debtsSeenBy(settings, finish) {
-  const { name } = site.workspace();
-  await site.worker.close();
-  let fetched: () => void;
-  const wasFetched = new Promise<void>((resolve) => {
-    fetched = resolve;
-  });
+/** Gives how often the progress was fetched for a read that goes on after the first fetch. */
+async function fetchesFor(workspace, rest) {
+  const fetch = vi.fn(() => readProgress(site.engine, workspace));
   const read = async () => {
-    await wasFetched;
-    await openDebt(site.engine, name, "a batch", { since: Date.now(), settings });
-    return finish();
+    await vi.waitUntil(() => fetch.mock.settledResults[0]?.type === "fulfilled", { interval: 1, timeout: 10_000 });
+    await rest();
   };
-  const [, { debts }] = await withProgress(read, () => readProgress(site.engine, name).finally(fetched));
-  return Object.values(debts).map((debt) => debt.settings);
+  await withProgress(read, fetch);
+  return fetch.mock.calls.length;
 }
 
-test("a read that lasts until new settings may be stored learns of them", async () => {
-  expect(await debtsSeenBy(["timeZone"], () => "an answer")).toEqual([["timeZone"]]);
+test("a read that lasts until a new time zone is stored looks at the progress again", async () => {
+  const shop = site.workspace();
+  await shop.import([{ type: "customer", id: "ana" }]);
+  const records = new Records(site.engine, shop.name);
+  let importing: Promise<unknown> | undefined;
+  const untilStored = async () => {
+    importing = shop.import([{ type: "workspace", id: "settings", timeZone: "Asia/Tokyo" }]);
+    while ((await readSettings(records)).timeZone !== "Asia/Tokyo") await setTimeout(1);
+  };
+  expect(await fetchesFor(shop.name, untilStored)).toBe(2);
+  await importing;
 });
 
-test("a read that fails is judged by the progress after it, however soon it ends", async () => {
-  expect(await debtsSeenBy([], () => Promise.reject(new Error("The schema has changed.")))).toEqual([[]]);
+test("a read that ends at once takes one look, unless it fails", async () => {
+  const { name } = site.workspace();
+  vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  expect(await fetchesFor(name, () => {})).toBe(1);
+  expect(await fetchesFor(name, () => Promise.reject(new Error("The schema has changed.")))).toBe(2);
 });

@@ -74,7 +74,7 @@ test("two seconds after an import its words count, and a lexicon whose words are
 test("words are counted again only after a write, even one that adds no record", async () => {
   const shop = site.workspace();
   const vocabularies = new Vocabularies(new Graph(site.engine));
-  const read = () => vocabularies.of(shop.caller, 0);
+  const read = () => vocabularies.of(shop.caller, { maxAge: 0 });
   await shop.import([customer("Ana", { country: "Germany", updatedAt: "2025-01-01" })]);
   const before = await read();
   expect(await read()).toBe(before);
@@ -88,9 +88,63 @@ test("a value or name past the end of a cut-off list is still read as itself", a
   const crowd = Array.from({ length: 10_001 }, (_, n) => customer(`Aa${n}`, { tags: [`aa${n}`], plan: "Pro" }));
   await shop.import([...crowd, customer("Zofia Zielińska", { tags: ["pro trial", "trialz"] })]);
 
-  const { lists } = await new Vocabularies(new Graph(site.engine)).of(shop.caller);
+  const { lists } = await new Vocabularies(new Graph(site.engine)).of(shop.caller, { needsNames: true });
   expect(lists.flatMap(({ isCut, field }) => (isCut ? field : [])).sort()).toEqual(["name", "tags"]);
   for (const q of ["trialz", "zielinska", "Zofia", "custmers tagged trialz"])
     expect(await namesFor(shop, q), q).toEqual(["Zofia Zielińska"]);
   expect(await shop.refusal("customer.search", { q: "seasonal customers" })).toContain("not_understood");
+});
+
+describe("past 10,000 contacts", () => {
+  const [small, large] = [site.workspace(), site.workspace()];
+  const at = "2025-01-01T00:00:00Z";
+  const cast = [
+    { type: "company", id: "acme", name: "Acme, Inc." },
+    { type: "company", id: "open", name: "Open Orders Ltd" },
+    customer("Zoë", { companyId: "acme", plan: "Pro", country: "Germany", customFields: { region: "North" } }),
+    customer("Ana", { companyId: "open", jobTitle: "Buyer", lifecycleStage: "paying" }),
+    customer("Ben", { companyName: "Pro Payments" }),
+    { type: "event", id: "e1", customerId: "Ana", title: "Report Shared", at },
+    { type: "ticket", id: "t1", customerId: "Ben", status: "open", priority: "urgent", at },
+    { type: "mrr_period", id: "p1", companyId: "acme", startsAt: at, mrrDollars: 40 },
+  ];
+  // They add no word, and sort before the rare records, so that no first sample holds those.
+  const crowd = (count) =>
+    Array.from({ length: count }, (_, n) => [
+      customer(`c${n}`, { name: "Sam Fuller", lifecycleStage: "activated" }),
+      ...(n < 1000 ? [{ type: "charge", id: `h${n}`, customerId: `c${n}`, status: "failed", amountCents: 1, at }] : []),
+    ]).flat();
+  beforeAll(async () => {
+    await small.import([...crowd(1), ...cast]);
+    await large.import([...crowd(10_001), ...cast]);
+  }, 120_000);
+
+  test("the words are those of a small workspace, and names are listed only when needed", async () => {
+    const vocabularies = new Vocabularies(new Graph(site.engine));
+    const whole = await vocabularies.of(small.caller);
+    expect(whole).toMatchObject({ homes: ["contact", "company", "charge", "ticket", "event"], hasCompanyMrr: true });
+    expect(await vocabularies.of(large.caller, { needsNames: true })).toEqual(whole);
+    const lists = whole.lists.filter(({ field }) => field !== "name");
+    expect(await vocabularies.of(large.caller)).toEqual({ ...whole, lists, lacksNames: true });
+  });
+
+  test.each([
+    ["buyers", ["Ana"]],
+    ["customers in Germany", ["Zoë"]],
+    ["Zoe", ["Zoë"]],
+    ["customers at Acme", ["Zoë"]],
+    ["customers at Pro Payments", ["Ben"]],
+  ])("%s", async (q, names) => {
+    for (const shop of [small, large]) expect(await namesFor(shop, q)).toEqual(names);
+  });
+});
+
+test("a company is seen to have MRR of its own beside a contact whose company is missing", async () => {
+  const shop = site.workspace();
+  await shop.import([
+    customer("Ana", { companyId: "never-sent", mrrDollars: 100 }),
+    { type: "company", id: "elm", name: "Elm" },
+    { type: "mrr_period", id: "p1", companyId: "elm", startsAt: "2025-01-01", mrrDollars: 40 },
+  ]);
+  expect((await new Vocabularies(new Graph(site.engine)).of(shop.caller)).hasCompanyMrr).toBe(true);
 });
