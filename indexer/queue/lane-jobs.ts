@@ -23,7 +23,7 @@ import { isNewerJob } from "./job-version.js";
 import type { Queues } from "./queues.js";
 
 /** Under a stream of small writes a job lasts this long at least, so that searches do not pay for a refresh per record. */
-const STREAM_BEAT_MS = { merge: 200, settle: 600 };
+const STREAM_BEAT_MS = { merge: 200, settle: 750 };
 const SMALL_BATCH_RECORDS = BATCH_RECORDS / 4;
 const MOST_BATCHES_A_MERGE = 200;
 const REPEATS = 8;
