@@ -13,6 +13,7 @@ export const MOST_TOKENS = 120;
 const MOST_TYPOS = 3;
 const BUILT_IN = new Set([...GRAMMAR.words, ...VALUE_WORDS]);
 const START: Token = { kind: "mark", text: "^", raw: "", start: 0, end: 0 };
+const PLAIN = new Set<Token["kind"]>(["word", "number", "day", "mark"]);
 const TOO_INTRICATE = "is too long or intricate to read.";
 
 export interface Reading {
@@ -24,7 +25,7 @@ export interface Reading {
 export interface Readings {
   readings: Reading[];
   problem?: string;
-  /** It was read with no word taken as text or as a slip, and nothing in quotes. Any of those may be a name. */
+  /** It was read, and has no unknown word, no address and nothing in quotes. Any of those may be a name. */
   knowsEveryWord?: boolean;
 }
 
@@ -73,7 +74,7 @@ export function read(question: string, world: World): Readings {
   const mayBeText = (token: Token): boolean =>
     tokens.slice(0, tokens.indexOf(token)).some(({ text }) => GRAMMAR.leadsToText.has(text));
   const first = unknown.every(mayBeText) ? parse(question, tokens, seeds, world, []) : undefined;
-  const knowsEveryWord = unknown.length === 0 && !first?.problem && tokens.every(({ kind }) => kind !== "quoted");
+  const knowsEveryWord = unknown.length === 0 && !first?.problem && tokens.every(({ kind }) => PLAIN.has(kind));
   if (first && (unknown.length === 0 || !first.problem)) return { ...first, knowsEveryWord };
   const refusal = { readings: [], problem: `could not place ${names}.` };
   if (unknown.length > MOST_TYPOS) return refusal;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { LRUCache } from "lru-cache";
 import { isParty, type Vocabulary, type WordList } from "../language/vocabulary.js";
 import type { Caller } from "../model/scopes.js";
-import { NUL, textKey } from "../model/values/text.js";
+import { fold, NUL, textKey } from "../model/values/text.js";
 import { maySearch } from "../query/context.js";
 import type { Aggregations } from "./buckets.js";
 import { anyOf, type Clause, oneOfTerms } from "./clauses.js";
@@ -31,6 +31,8 @@ const REFRESH_MS = 1000;
 const EXPIRY_MS = 2000;
 /** More than a name can stand for, so that a longer list is not taken for the whole. */
 const MOST_FOUND = 101;
+/** The engine limits the clauses in a search. */
+const MOST_PAIRS = 200;
 
 /** Words are indexed once for each object, so an unchanged part keeps its object. */
 const reused = <T>(fresh: T, known: readonly (T | undefined)[]): T =>
@@ -70,10 +72,15 @@ export class Vocabularies {
     };
   }
 
-  /** Whether any contact or company has a name that a question may hold. */
+  /** Whether some name is one of a question's phrases, holds one of its words, or starts with two that stand together. */
   async mayName({ workspace }: Caller, stretches: Stretches): Promise<boolean> {
-    const filter = [anyOf(NAME_FIELDS.flatMap((path) => probesOf(path, stretches)))];
-    const request = { filter, size: 1, terminate_after: 1, stored_fields: "_none_" };
+    const pairs = stretches.phrases.filter((phrase) => /^[^ _-]+[ -][^ _-]+$/.test(phrase)).map(fold);
+    if (pairs.length > MOST_PAIRS) return true;
+    const probes = NAME_FIELDS.flatMap((path) => [
+      ...probesOf(path, stretches),
+      ...pairs.map((pair) => ({ prefix: { [`key.${path}`]: pair } })),
+    ]);
+    const request = { filter: [anyOf(probes)], size: 1, terminate_after: 1, stored_fields: "_none_" };
     return (await this.#graph.search(workspace, ["contact", "company"], request)).hits.hits.length > 0;
   }
 

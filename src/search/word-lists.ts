@@ -48,7 +48,8 @@ export const keysOf = (terms: unknown): string[] =>
 /** One field of one home, and where the index has it. */
 interface Source {
   attribute: Attribute;
-  filled: Clause;
+  /** Without it, the field is taken to be filled. */
+  filled?: Clause;
   terms?: { field: string; size: number; include?: string };
   /** What each of its terms starts with. */
   prefix?: string;
@@ -75,7 +76,7 @@ function customSource(home: Home, definition: CustomField, at: number): Source {
   const isWorded = !field.values && /^(text|enum)$/.test(field.type) && at < MOST_TEXT_FIELDS;
   return {
     attribute: { home, name: CUSTOM_PREFIX + key, type: field.type, label },
-    filled: at < MOST_CHECKED_FIELDS ? compile(has(field)) : { match_all: {} },
+    filled: at < MOST_CHECKED_FIELDS ? compile(has(field)) : undefined,
     terms: isWorded ? { field: "custom.exact", include: `${prefix}.*`, size: FEW } : undefined,
     prefix,
     options: field.values && { values: field.values, labels: options.map((option) => option.label) },
@@ -109,8 +110,10 @@ export async function readVocabulary(graph: Graph, caller: Caller, needsNames: b
       graph.search(workspace, searched, { ...request, filter: [...among, ...filter] }),
     );
   const read = async (objectType: Party | "activity", sources: Source[], filter: Clause[] = []) => {
-    const clauses = sources.map((source) => source.filled);
-    const filled = await metIn(objectType, clauses, filter);
+    // Those that are not checked come last.
+    const clauses = sources.flatMap((source) => source.filled ?? []);
+    const met = await metIn(objectType, clauses, filter);
+    const filled = sources.map((_, at) => met[at] ?? true);
     const isListed = ({ attribute, terms }: Source): boolean =>
       terms !== undefined && !(lacksNames && NAME_FIELDS.includes(attribute.name));
     const aggs: Aggregations = Object.fromEntries(

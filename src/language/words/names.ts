@@ -1,3 +1,4 @@
+import { fold } from "../../model/values/text.js";
 import { oneOf, test } from "../meaning/conditions.js";
 import type { Ask } from "../meaning/types.js";
 import { wordsIn } from "../parser/tokens.js";
@@ -35,9 +36,7 @@ export function indexNames(names: readonly string[], of: Party): NameIndex {
 
 /** Those who have a name. A search shows it as the text that was typed, wherever that finds them all. */
 export function named(of: Party, text: string, stored: string[], world: World): Ask {
-  const isPlain = stored.every(
-    (name) => wordsIn(name).join(" ").includes(wordsIn(text).join(" ")) && !/\s\s/.test(name),
-  );
+  const isPlain = stored.every((name) => fold(name).includes(fold(text)));
   if (world.isSearch && isPlain)
     return { of, named: text, where: [of === "contact" ? { is: "text", text } : test("name", "contains", text)] };
   return {

@@ -100,7 +100,12 @@ describe("past 10,000 contacts", () => {
   const at = "2025-01-01T00:00:00Z";
   const cast = [
     { type: "company", id: "acme", name: "Acme, Inc." },
-    { type: "company", id: "open", name: "Open Orders Ltd" },
+    { type: "company", id: "open", name: "Open Tickets Ltd" },
+    { type: "company", id: "elm", name: "Elm.com, Inc." },
+    { type: "company", id: "pro", name: "Pro-Buyer Ltd" },
+    customer("Cy", { companyId: "elm", email: "cy@elm.org" }),
+    customer("Mary-Lee"),
+    customer("Di", { companyId: "pro" }),
     customer("Zoë", { companyId: "acme", plan: "Pro", country: "Germany", customFields: { region: "North" } }),
     customer("Ana", { companyId: "open", jobTitle: "Buyer", lifecycleStage: "paying" }),
     customer("Ben", { companyName: "Pro Payments" }),
@@ -129,7 +134,9 @@ describe("past 10,000 contacts", () => {
   });
 
   test.each([
-    ["buyers", ["Ana"]],
+    ["job title is Buyer", ["Ana"]],
+    ["customers at Pro Buyer", ["Di"]],
+    ["Mary Lee", ["Mary-Lee"]],
     ["customers in Germany", ["Zoë"]],
     ["Zoe", ["Zoë"]],
     ["customers at Acme", ["Zoë"]],
@@ -137,6 +144,16 @@ describe("past 10,000 contacts", () => {
   ])("%s", async (q, names) => {
     for (const shop of [small, large]) expect(await namesFor(shop, q)).toEqual(names);
   });
+
+  test.each(["customers at Elm.com", "customers at Open Tickets", "customers at “Acme”"])(
+    "%s is read as in a small workspace",
+    async (q) => {
+      const outcomeIn = (shop) => namesFor(shop, q).catch(({ message }) => message);
+      const expected = await outcomeIn(small);
+      expect(expected).not.toEqual([]);
+      expect(await outcomeIn(large)).toEqual(expected);
+    },
+  );
 });
 
 test("a company is seen to have MRR of its own beside a contact whose company is missing", async () => {
@@ -147,4 +164,12 @@ test("a company is seen to have MRR of its own beside a contact whose company is
     { type: "mrr_period", id: "p1", companyId: "elm", startsAt: "2025-01-01", mrrDollars: 40 },
   ]);
   expect((await new Vocabularies(new Graph(site.engine)).of(shop.caller)).hasCompanyMrr).toBe(true);
+});
+
+test("questions are read in a workspace with more custom fields than a search may have clauses", async () => {
+  const shop = site.workspace();
+  const keys = (from) => Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`field${from + n}`, "x"]));
+  const wide = Array.from({ length: 12 }, (_, n) => customer(`c${n}`, { customFields: keys(100 * n) }));
+  await shop.import([...wide, customer("Ana", { plan: "Pro" })]);
+  expect(await namesFor(shop, "customers on the Pro plan")).toEqual(["Ana"]);
 });
