@@ -34,6 +34,8 @@ export async function ensureIndex(
       settings: {
         number_of_shards: engine.shards,
         auto_expand_replicas: `0-${engine.replicas}`,
+        // OpenSearch cannot reopen a shard while a scroll holds it, and by default gives up for good within a minute.
+        "allocation.max_retries": 100,
         ...(await settingsForPromptRefresh(engine)),
         ...settings,
       },
