@@ -1,4 +1,4 @@
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { GRAPH_DEFINITION } from "../../../src/engine/graph-mapping.js";
 import { KINDS } from "../../../src/model/kinds/index.js";
 
@@ -12,6 +12,8 @@ test("no two kinds share an id prefix", () => {
 
 test("a status added to a kind gets a place of its own, and changes the mapping", async () => {
   vi.resetModules();
+  // Test files share their modules, so the next one would get the changed kind.
+  onTestFinished(() => void vi.resetModules());
   const { ticket } = await import("../../../src/model/kinds/ticket.js");
   ticket.attributes.status.traits.values.push("snoozed");
   const { ACTIVITY_CLASSES } = await import("../../../src/model/activity-classes.js");
