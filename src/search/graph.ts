@@ -144,9 +144,14 @@ export class Graph {
     request: GraphRequest,
   ): AsyncGenerator<{ hits: estypes.SearchHit<T>[]; left: number }> {
     const { client } = this.#engine;
-    const first = { ...request, scroll: SCROLL_LIFE, sort: ["_doc"], track_total_hits: true };
-    // A partial reply is refused, and would leave its scroll open on the shards that did answer.
-    let reply = await this.search<T>(workspace, objectTypes, { ...first, allow_partial_search_results: false });
+    let reply = await this.search<T>(workspace, objectTypes, {
+      ...request,
+      scroll: SCROLL_LIFE,
+      sort: ["_doc"],
+      track_total_hits: true,
+      // A partial reply is refused, and would leave its scroll open on the shards that did answer.
+      allow_partial_search_results: false,
+    });
     try {
       for (let left = totalOf(reply); ; ) {
         const { hits } = reply.hits;

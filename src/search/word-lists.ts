@@ -22,7 +22,7 @@ import { allOf, type Clause } from "./clauses.js";
 import { compile } from "./compile.js";
 import type { Graph, Searched } from "./graph.js";
 import { areMet } from "./proofs.js";
-import { HAS_HISTORY } from "./revenue/census.js";
+import { HAS_HISTORY, ofType } from "./revenue/census.js";
 
 export type Terms = { buckets: { key: string }[]; sum_other_doc_count: number };
 
@@ -89,11 +89,10 @@ function customSource(home: Home, definition: CustomField, at: number): Source {
  */
 export async function readVocabulary(graph: Graph, caller: Caller, needsNames: boolean): Promise<Vocabulary> {
   const { workspace, scopes } = caller;
-  const [schema, parties] = await Promise.all([
-    graph.schema(workspace),
-    graph.search(workspace, ["contact", "company"], { size: 0, track_total_hits: FEW_PARTIES + 1 }),
-  ]);
-  const lacksNames = !needsNames && totalOf(parties) > FEW_PARTIES;
+  const schema = await graph.schema(workspace);
+  const counted = { size: 0, track_total_hits: FEW_PARTIES + 1 };
+  const lacksNames =
+    !needsNames && totalOf(await graph.search(workspace, ["contact", "company"], counted)) > FEW_PARTIES;
   const shows = ({ scope }: Field): boolean => !scope || scopes.includes(scope);
   const sourcesOf = (home: Home): Source[] => {
     const defined = seesCustomFields(caller, home) ? activeDefinitions(schema, home) : [];
@@ -141,10 +140,9 @@ export async function readVocabulary(graph: Graph, caller: Caller, needsNames: b
   const [seesContacts, seesCompanies, seesActivity] = (["contact", "company", "activity"] as const).map((type) =>
     maySearch(caller, type),
   );
-  const isA = (objectType: Party): Clause => ({ term: { objectType } });
   const census = [
-    isA("company"),
-    allOf([isA("contact"), { term: { isAccount: true } }]),
+    ofType("company"),
+    allOf([ofType("contact"), { term: { isAccount: true } }]),
     { range: { ownMrrMills: { gt: 0 } } },
     HAS_HISTORY,
   ];

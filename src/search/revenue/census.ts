@@ -4,7 +4,7 @@ import { allOf, anyOf, type Clause } from "../clauses.js";
 import type { Workspace } from "../workspace.js";
 import { IS_ACCOUNT } from "./left-out.js";
 
-const ofType = (objectType: string): Clause => ({ term: { objectType } });
+export const ofType = (objectType: string): Clause => ({ term: { objectType } });
 export const HAS_HISTORY: Clause = { exists: { field: "revenueTerms.times" } };
 
 export async function takeCensus(workspace: Workspace): Promise<Census> {
